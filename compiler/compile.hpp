@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "ast.hpp"
-#include "diagnostic.hpp"
 #include "ir/program.hpp"
-#include "source.hpp"
+#include "support/diagnostic.hpp"
+#include "support/source.hpp"
 
 namespace gpol {
 

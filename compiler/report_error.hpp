@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "diagnostic.hpp"
-#include "input_limits.hpp"
+#include "support/diagnostic.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol {
 

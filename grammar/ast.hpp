@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "source.hpp"
+#include "support/source.hpp"
 
 namespace gpol::ast {
 

@@ -6,7 +6,7 @@
 #include "keywords.hpp"
 #include "layout/page.hpp"
 #include "layout/pieces.hpp"
-#include "utf8.hpp"
+#include "support/utf8.hpp"
 
 namespace gpol {
 namespace layout {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "diagnostic.hpp"
-#include "source.hpp"
+#include "support/diagnostic.hpp"
+#include "support/source.hpp"
 
 namespace gpol {
 

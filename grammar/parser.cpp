@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "syntax/slips.hpp"
 #include "syntax/statement_rules.hpp"
+#include "syntax/syntax_hints.hpp"
 
 namespace gpol {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ast.hpp"
-#include "diagnostic.hpp"
-#include "source.hpp"
+#include "support/diagnostic.hpp"
+#include "support/source.hpp"
 
 namespace gpol {
 

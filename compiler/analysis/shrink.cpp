@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "calendar.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::analysis {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "check/checker.hpp"
-#include "input_limits.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::check {
 namespace {

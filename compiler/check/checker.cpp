@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "report_error.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::check {
 

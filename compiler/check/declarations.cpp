@@ -5,7 +5,7 @@
 
 #include "check/checker.hpp"
 #include "check/fields.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::check {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "check/checker.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::check {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "check/checker.hpp"
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::check {
 namespace {

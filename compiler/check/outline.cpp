@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "check/checker.hpp"
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::check {
 

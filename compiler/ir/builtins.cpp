@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <exception>
 
-#include "calendar.hpp"
-#include "input_limits.hpp"
 #include "ir/arithmetic.hpp"
 #include "ir/program.hpp"
 #include "ir/text_edits.hpp"
+#include "support/calendar.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::ir {
 namespace {

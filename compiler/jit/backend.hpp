@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ir/machine.hpp"
-#include "ir/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace gpol::jit {
 

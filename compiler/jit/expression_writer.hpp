@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/schedule.hpp"
+#include "plan/schedule.hpp"
 
 namespace gpol::jit {
 

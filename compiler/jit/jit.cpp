@@ -26,10 +26,9 @@ std::size_t stack_bytes(const ir::Graph& graph) {
 
 // Gives what `work` makes of the program's plan, or throws what it throws.
 template <typename Work>
-auto with_plan(const ir::Program& program, ir::Effort effort, Work work) {
+auto with_plan(const ir::Program& program, ir::OptLevel level, Work work) {
   std::invoke_result_t<Work, const ir::Plan&> made;
-  run_on_own_stack(stack_bytes(program.graph),
-                   [&] { made = work(ir::make_plan(program, effort)); });
+  run_on_own_stack(stack_bytes(program.graph), [&] { made = work(ir::make_plan(program, level)); });
   return made;
 }
 
@@ -51,7 +50,7 @@ NativeCode native_code(const ir::Plan& plan) {
 }
 
 std::string text_of(const ir::Program& program, Output output) {
-  return with_plan(program, ir::Effort::Full, [&](const ir::Plan& plan) {
+  return with_plan(program, ir::OptLevel::Full, [&](const ir::Plan& plan) {
     std::string text;
     for (const std::string& piece : translate(plan, output)) text += piece;
     return text;
@@ -60,9 +59,9 @@ std::string text_of(const ir::Program& program, Output output) {
 
 }  // namespace
 
-NativeCode compile(const ir::Program& program, ir::Effort effort) {
+NativeCode compile(const ir::Program& program, ir::OptLevel level) {
   try {
-    return with_plan(program, effort, native_code);
+    return with_plan(program, level, native_code);
   } catch (const std::exception& error) {
     return {.error = error.what()};
   }

@@ -7,15 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "ir/effort.hpp"
 #include "ir/machine.hpp"
+#include "plan/opt_level.hpp"
 
 namespace gpol::jit {
 
 // By ir::Function. Never null; Route is the same for every candidate.
 using EntryPoints = std::array<ir::EntryPoint, ir::kFunctionCount>;
 
-// The code of ir/shortcut.hpp for one ir::Form.
+// The code of plan/shortcut.hpp for one ir::Form.
 struct Shortcuts {
   ir::EntryPoint route = nullptr;
   std::optional<std::int64_t> fixed_route;  // what that gives, if it is always the same
@@ -33,7 +33,7 @@ struct NativeCode {
 
 // Works on a thread of its own, so the caller's stack may be small. The code reads
 // Machine::candidate, which must hold the constants of the candidate that it was compiled for.
-NativeCode compile(const ir::Program& program, ir::Effort effort = ir::Effort::Full);
+NativeCode compile(const ir::Program& program, ir::OptLevel level = ir::OptLevel::Full);
 
 // These throw std::runtime_error where compile() would give an error.
 std::string llvm_text(const ir::Program& program);

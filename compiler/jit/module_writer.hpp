@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace llvm {
 class Module;

@@ -6,9 +6,9 @@
 #include <array>
 #include <map>
 
-#include "input_limits.hpp"
-#include "text.hpp"
-#include "utf8.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace gpol::load {
 namespace {

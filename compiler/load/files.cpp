@@ -9,9 +9,9 @@
 #include <memory>
 #include <system_error>
 
-#include "input_limits.hpp"
 #include "report_error.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::load {
 namespace {

@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <utility>
 
-#include "input_limits.hpp"
 #include "parser.hpp"
 #include "report_error.hpp"
 #include "standard_library.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::load {
 namespace {

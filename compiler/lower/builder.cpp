@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::lower {
 namespace {

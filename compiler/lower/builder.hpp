@@ -9,9 +9,9 @@
 #include <tuple>
 
 #include "check/type.hpp"
-#include "diagnostic.hpp"
 #include "ir/program.hpp"
 #include "lower/datum.hpp"
+#include "support/diagnostic.hpp"
 
 namespace gpol::lower {
 

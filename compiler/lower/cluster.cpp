@@ -5,11 +5,11 @@
 #include <set>
 #include <unordered_map>
 
-#include "input_limits.hpp"
 #include "lower/attribute_values.hpp"
 #include "lower/stages.hpp"
 #include "schema/hostlist.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::lower {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "input_limits.hpp"
 #include "lower/builder.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::lower {
 namespace {

@@ -1,9 +1,9 @@
 // Works out constants by running their IR, so that they mean what they would at run time.
 #include <new>
 
-#include "calendar.hpp"
-#include "input_limits.hpp"
 #include "lower/expressions.hpp"
+#include "support/calendar.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::lower {
 

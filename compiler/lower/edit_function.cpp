@@ -186,7 +186,7 @@ class EditLowering {
       assign.stores.emplace_back(in_.slot(field), value);
     }
     ir::Block change{{std::move(assign)}, emit(build_, ir::EventKind::Edit, position)};
-    if (std::ranges::any_of(fields, shapes_job)) change.push_back(refill());
+    if (std::ranges::any_of(fields, shapes_job)) change.push_back(rederive());
 
     ir::Block attempt;
     if (needs_place && !placed) attempt.push_back({ir::Place{}});
@@ -222,7 +222,7 @@ class EditLowering {
   }
 
   // What the sbatch client would have filled in, had the user typed the edited options.
-  ir::Statement refill() {
+  ir::Statement rederive() {
     ir::Assign assign;
     for (const Field field : refilled_) {
       const ir::Value value = in_.placement(refill_name(field))->value;

@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "calendar.hpp"
-#include "input_limits.hpp"
 #include "report_error.hpp"
+#include "support/calendar.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::lower {
 

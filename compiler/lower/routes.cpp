@@ -4,7 +4,7 @@
 
 #include "lower/stages.hpp"
 #include "lower/walk.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::lower {
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "calendar.hpp"
 #include "lower/stages.hpp"
 #include "lower/walk.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::lower {
 namespace {

@@ -5,7 +5,7 @@
 #include "check/checker.hpp"
 #include "lower/stages.hpp"
 #include "schema/constraint.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::lower {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "schema/fraction.hpp"
-#include "source.hpp"
+#include "support/source.hpp"
 
 namespace gpol {
 

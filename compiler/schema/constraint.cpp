@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "input_limits.hpp"
 #include "schema/frame.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol {
 

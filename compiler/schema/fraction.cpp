@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol {
 namespace {

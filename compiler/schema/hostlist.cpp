@@ -8,7 +8,7 @@
 #include <optional>
 #include <utility>
 
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 #include <variant>
 
+#include "support/utf8.hpp"
 #include "syntax/statement_builder.hpp"
-#include "utf8.hpp"
 
 namespace gpol::layout {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnostic.hpp"
-#include "source.hpp"
+#include "support/diagnostic.hpp"
+#include "support/source.hpp"
 
 namespace gpol::layout {
 

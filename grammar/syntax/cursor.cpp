@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 #include "syntax/scan.hpp"
-#include "syntax/slips.hpp"
-#include "text.hpp"
+#include "syntax/syntax_hints.hpp"
 
 namespace gpol::syntax {
 
@@ -79,7 +79,7 @@ Diagnostic Cursor::unclosed(Span opener) const {
 }
 
 void Cursor::fail_expecting(std::size_t at, std::string_view wanted) {
-  if (auto slip = recognise_slip(*this, at)) fail(std::move(*slip));
+  if (auto hint = syntax_hint(*this, at)) fail(std::move(*hint));
   const bool at_end = at == text_.size() || line_broken_;
   if (const Open* bracket = innermost_bracket()) {
     const bool stranded = at_end || std::string_view(")]}").find(text_[at]) != text_.npos ||
@@ -94,7 +94,7 @@ void Cursor::fail_expecting(std::size_t at, std::string_view wanted) {
 }
 
 void Cursor::fail_keyword(std::size_t at, std::string_view wanted, keywords::List known) {
-  if (auto slip = recognise_slip(*this, at)) fail(std::move(*slip));
+  if (auto hint = syntax_hint(*this, at)) fail(std::move(*hint));
   const std::string_view word = leading_word(text_.substr(at));
   if (word.empty() || is_digit(word.front())) fail(unexpected_token(*this, at, wanted));
   fail(syntax_error("E0111", span(at, at + word.size()),

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnostic.hpp"
 #include "keywords.hpp"
-#include "source.hpp"
+#include "support/diagnostic.hpp"
+#include "support/source.hpp"
 
 namespace gpol::syntax {
 

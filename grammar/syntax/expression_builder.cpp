@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "calendar.hpp"
-#include "input_limits.hpp"
+#include "support/calendar.hpp"
+#include "support/input_limits.hpp"
 #include "syntax/scan.hpp"
 
 namespace gpol::syntax {

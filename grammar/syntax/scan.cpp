@@ -4,7 +4,7 @@
 #include <string>
 
 #include "keywords.hpp"
-#include "utf8.hpp"
+#include "support/utf8.hpp"
 
 namespace gpol::syntax {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "api/handles.hpp"
-#include "calendar.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::api {
 namespace {
@@ -19,9 +19,9 @@ bool set_context_text(gpol_request* request, std::optional<std::string> Context:
   });
 }
 
-bool set_setting(std::vector<engine::Setting>& settings, const char* name, const char* value) {
+bool set_setting(std::vector<Setting>& settings, const char* name, const char* value) {
   if (name == nullptr) return false;
-  std::erase_if(settings, [&](const engine::Setting& setting) { return setting.name == name; });
+  std::erase_if(settings, [&](const Setting& setting) { return setting.name == name; });
   if (value != nullptr) settings.push_back({name, value});
   return true;
 }

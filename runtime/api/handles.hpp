@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "engine/policy.hpp"
 
@@ -68,7 +68,7 @@ Result reporting(gpol_error** error, Result failure, Load load) noexcept {
 struct Context {
   std::optional<std::string> user, account, actor;
   std::optional<std::vector<std::string>> groups;
-  std::vector<engine::Setting> facts;
+  std::vector<Setting> facts;
   std::optional<std::int64_t> now;
   std::optional<std::string> bad_date;
   bool interactive = false;
@@ -121,12 +121,12 @@ struct gpol_request {
   // Takes turns with `snapshot` while a decision still holds that.
   mutable std::shared_ptr<gpol::api::Snapshot> spare;
 
-  gpol::engine::Request options;
+  gpol::Request options;
   gpol::api::Context context;
   std::vector<std::string_view> words;  // scratch for reading argv
   std::string id;
-  bool needs_refill = false;  // a typed setter has changed the options
-  bool failed = false;        // a setter ran out of memory
+  bool needs_rederiving = false;  // a typed setter has changed the options
+  bool failed = false;            // a setter ran out of memory
 
   // Fills `into` with this request, bound to the policy.
   void take_snapshot(const std::shared_ptr<const gpol::api::Loaded>& policy,

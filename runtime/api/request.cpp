@@ -4,17 +4,16 @@
 #include <algorithm>
 
 #include "api/handles.hpp"
-#include "input_limits.hpp"
-#include "requests/json_request.hpp"
-#include "requests/submission.hpp"
-#include "text.hpp"
+#include "readers/json/json_request.hpp"
+#include "readers/submission.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::api {
 namespace {
 
-void add_unreadable(engine::Request& request, std::string message) {
-  request.problems.push_back(
-      {engine::Problem::Kind::Unreadable, "request.unreadable", std::move(message)});
+void add_unreadable(Request& request, std::string message) {
+  request.problems.push_back({Problem::Kind::Unreadable, "request.unreadable", std::move(message)});
 }
 
 bool refuse_setting(gpol_request& request, std::string_view setter, gpol_field field) {
@@ -26,11 +25,11 @@ bool refuse_setting(gpol_request& request, std::string_view setter, gpol_field f
 }
 
 // A list stops growing once it is past the limit, which is enough to have the request refused.
-void add_item(engine::Request& request, Field field, std::string_view name, std::int64_t count) {
+void add_item(Request& request, Field field, std::string_view name, std::int64_t count) {
   if (request.items(field).size() <= limits::kListedNames) request.set_item(field, name, count);
 }
 
-void apply_context(const Context& context, engine::Request& request) {
+void apply_context(const Context& context, Request& request) {
   if (context.user) request.set_text(Field::user, *context.user);
   if (context.groups) {
     request.unset(Field::groups);
@@ -48,8 +47,8 @@ void apply_context(const Context& context, engine::Request& request) {
   request.facts.insert(request.facts.end(), context.facts.begin(), context.facts.end());
 }
 
-std::vector<engine::Setting> settings_of(const char* const* environment) {
-  std::vector<engine::Setting> settings;
+std::vector<Setting> settings_of(const char* const* environment) {
+  std::vector<Setting> settings;
   for (; environment != nullptr && *environment != nullptr; ++environment) {
     const std::string_view entry = *environment;
     const std::size_t equals = entry.find('=');
@@ -71,11 +70,11 @@ std::optional<Field> public_field(gpol_field field) {
 }
 
 bool finish_reading(gpol_request& request) {
-  request.needs_refill = false;
+  request.needs_rederiving = false;
   request.prepare();
-  const auto is_readable = [](const engine::Request& part) {
-    return std::ranges::all_of(part.problems, [](const engine::Problem& problem) {
-      return problem.kind == engine::Problem::Kind::Warning;
+  const auto is_readable = [](const Request& part) {
+    return std::ranges::all_of(part.problems, [](const Problem& problem) {
+      return problem.kind == Problem::Kind::Warning;
     });
   };
   return is_readable(request.options) &&
@@ -86,10 +85,10 @@ bool finish_reading(gpol_request& request) {
 
 void gpol_request::take_snapshot(const std::shared_ptr<const gpol::api::Loaded>& policy,
                                  gpol::api::Snapshot& into) const {
-  gpol::engine::Request& request = into.bound.request();
+  gpol::Request& request = into.bound.request();
   request = options;
-  if (needs_refill) {
-    if (auto problem = gpol::requests::refill(request)) request.problems.push_back(*problem);
+  if (needs_rederiving) {
+    if (auto problem = gpol::readers::rederive(request)) request.problems.push_back(*problem);
   }
   if (failed) gpol::api::add_unreadable(request, "memory ran out while the request was being set");
   gpol::api::apply_context(context, request);
@@ -112,7 +111,7 @@ gpol_request* gpol_request_new(const gpol_policy* policy) {
   if (policy == nullptr) return nullptr;
   return gpol::api::guarded<gpol_request*>(nullptr, [&] {
     // An empty command line has filled-in values too.
-    return new gpol_request{.loaded = policy->loaded, .needs_refill = true};
+    return new gpol_request{.loaded = policy->loaded, .needs_rederiving = true};
   });
 }
 
@@ -123,7 +122,7 @@ void gpol_request_clear(gpol_request* request) {
     request->options.clear();
     request->context = {};
     request->id.clear();
-    request->needs_refill = true;
+    request->needs_rederiving = true;
     request->failed = false;
     return true;
   });
@@ -139,7 +138,7 @@ bool gpol_request_set_submission(gpol_request* request, const char* dialect, int
   return gpol::api::change(request, [&] {
     request->options.clear();
     request->id.clear();
-    const auto known = gpol::requests::find_dialect(dialect != nullptr ? dialect : "slurm");
+    const auto known = gpol::readers::find_dialect(dialect != nullptr ? dialect : "slurm");
     const bool has_words =
         argc == 0 || (argc > 0 && argv != nullptr && std::count(argv, argv + argc, nullptr) == 0);
     if (!known || !has_words) {
@@ -148,8 +147,8 @@ bool gpol_request_set_submission(gpol_request* request, const char* dialect, int
       return false;
     }
     request->words.assign(argv, argv + argc);
-    const std::vector<gpol::engine::Setting> settings = gpol::api::settings_of(environment);
-    gpol::requests::read(
+    const std::vector<gpol::Setting> settings = gpol::api::settings_of(environment);
+    gpol::readers::read(
         {*known, request->words,
          script != nullptr ? std::optional<std::string_view>(script) : std::nullopt, settings,
          request->context.interactive, request->loaded->policy.site_options()},
@@ -161,7 +160,7 @@ bool gpol_request_set_submission(gpol_request* request, const char* dialect, int
 bool gpol_request_set_json(gpol_request* request, const char* json) {
   gpol_request_clear(request);
   return gpol::api::change(request, [&] {
-    gpol::requests::JsonRequestReader reader(request->loaded->policy.site_options());
+    gpol::readers::JsonRequestReader reader(request->loaded->policy.site_options());
     reader.read(json != nullptr ? json : "", request->options);
     request->id = reader.id();
     return gpol::api::finish_reading(*request);
@@ -180,7 +179,7 @@ bool gpol_request_set_number(gpol_request* request, gpol_field field, int64_t va
     if (!known || value < GPOL_UNSET || value > info(*known).largest || info(*known).largest == 0) {
       return gpol::api::refuse_setting(*request, "gpol_request_set_number", field);
     }
-    gpol::engine::Request& options = request->options;
+    gpol::Request& options = request->options;
     // As with --nodes=N, one count is both ends until the other end is set.
     if (known == gpol::Field::nodes &&
         options.number(gpol::Field::max_nodes) == options.number(gpol::Field::nodes)) {
@@ -190,7 +189,7 @@ bool gpol_request_set_number(gpol_request* request, gpol_field field, int64_t va
     if (const auto filled = gpol::find_field(std::string(info(*known).name) + "_filled")) {
       options.unset(*filled);
     }
-    return request->needs_refill = true;
+    return request->needs_rederiving = true;
   });
 }
 

@@ -2,19 +2,19 @@
 #include <type_traits>
 
 #include "api/handles.hpp"
-#include "requests/slurm/descriptor.hpp"
+#include "readers/slurm/descriptor/descriptor.hpp"
 
 namespace gpol::api {
 namespace {
 
-using requests::slurm::Descriptor;
+using readers::slurm::Descriptor;
 
 // Calls `visit` with the name of each member and a pointer to it.
 template <class Visit>
 void for_each_member(Visit visit) {
 #define GPOL_DESCRIPTOR_NUMBER(name, bits) visit(#name, &Descriptor::name);
 #define GPOL_DESCRIPTOR_TEXT(name) visit(#name, &Descriptor::name);
-#include "requests/slurm/descriptor.def"
+#include "readers/slurm/descriptor/descriptor.def"
 #undef GPOL_DESCRIPTOR_NUMBER
 #undef GPOL_DESCRIPTOR_TEXT
   visit("bitflags", &Descriptor::bitflags);
@@ -62,7 +62,7 @@ bool gpol_request_set_slurm(gpol_request* request, size_t count, const gpol_slur
   return gpol::api::change(request, [&] {
     std::vector<const char*> environment;
     request->id.clear();
-    gpol::requests::slurm::read_descriptor(
+    gpol::readers::slurm::read_descriptor(
         gpol::api::descriptor_of({members, members != nullptr ? count : 0}, environment),
         request->loaded->policy.site_options(), request->options);
     return gpol::api::finish_reading(*request);
@@ -77,8 +77,8 @@ const gpol_slurm_member* gpol_decision_slurm_changes(gpol_decision* decision, si
     gpol::api::Views& views = gpol::api::views_of(*decision);
     std::vector<const char*> environment;
     const auto received = gpol::api::descriptor_of({members, count}, environment);
-    const gpol::requests::slurm::EditedDescriptor edited(received, views.report->request,
-                                                         {year, month});
+    const gpol::readers::slurm::EditedDescriptor edited(received, views.report->request,
+                                                        {year, month});
     return views.changes.emplace_back(gpol::api::changes_between(received, edited.fields(), views))
         .data();
   });

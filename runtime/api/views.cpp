@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "api/handles.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::api {
 namespace {
@@ -153,7 +153,7 @@ const char* gpol_decision_text(gpol_decision* decision, gpol_field field) {
   const std::optional<gpol::Field> known = gpol::api::public_field(field);
   if (!known || !is_text(info(*known).kind)) return nullptr;
   return gpol::api::from_views<const char*>(decision, nullptr, [&](gpol::api::Views& views) {
-    const gpol::engine::Request& request = views.report->request;
+    const gpol::Request& request = views.report->request;
     return request.has(*known) ? views.keep(request.text(*known)) : nullptr;
   });
 }

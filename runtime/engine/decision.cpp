@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <new>
 
-#include "engine/bound_request.hpp"
-#include "engine/deliberation.hpp"
-#include "engine/misfit.hpp"
-#include "engine/refusals.hpp"
-#include "engine/suggest.hpp"
+#include "engine/bind/bound_request.hpp"
+#include "engine/decide/deliberation.hpp"
+#include "engine/report/fit_messages.hpp"
+#include "engine/report/refusals.hpp"
+#include "engine/suggest/suggest.hpp"
 
 namespace gpol::engine {
 namespace {

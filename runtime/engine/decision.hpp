@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/report.hpp"
-#include "engine/trial.hpp"
+#include "engine/decide/trial.hpp"
+#include "engine/report/report.hpp"
 #include "ir/program.hpp"
 
 namespace gpol::engine {
@@ -69,7 +69,7 @@ class Decision {
   // What a charge comes to on one trial.
   [[nodiscard]] Quote charge(const Trial& trial, std::uint32_t charge) const;
 
-  // False while a shortcut (engine/shortcut.hpp) has been enough for all that was asked.
+  // False while a shortcut (engine/decide/shortcut.hpp) has been enough for all that was asked.
   [[nodiscard]] bool has_walked() const;
 
  private:

@@ -45,8 +45,8 @@ Policy::Policy(Compilation compilation, Backend wanted)
     : compilation_(std::move(compilation)), backend_(wanted) {
   auto tables = std::make_unique<PolicyTables>(program());
   if (wanted != Backend::Interpreter) {
-    tables->native =
-        jit::compile(program(), wanted == Backend::QuickJit ? ir::Effort::Quick : ir::Effort::Full);
+    tables->native = jit::compile(
+        program(), wanted == Backend::QuickJit ? ir::OptLevel::Quick : ir::OptLevel::Full);
     tables->itineraries = plan_itineraries(program(), *tables);
     backend_ = Backend::Jit;
     fallback_reason_ = tables->native.error;

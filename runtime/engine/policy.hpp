@@ -40,7 +40,7 @@ class Policy {
   // Why the interpreter runs although the JIT was wanted; otherwise empty.
   [[nodiscard]] const std::string& fallback_reason() const { return fallback_reason_; }
 
-  // The names of its `option` declarations, for requests::Submission.
+  // The names of its `option` declarations, for readers::Submission.
   [[nodiscard]] std::span<const std::string> site_options() const;
   // Whether the host should let a job through on the verdict `error`.
   [[nodiscard]] bool accepts_on_error() const { return cluster().accept_on_error; }

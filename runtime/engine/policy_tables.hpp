@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/match.hpp"
-#include "engine/shortcut.hpp"
+#include "engine/bind/match.hpp"
+#include "engine/decide/shortcut.hpp"
 #include "ir/program.hpp"
 #include "jit/jit.hpp"
 

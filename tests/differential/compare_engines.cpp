@@ -5,10 +5,10 @@
 
 #include <iostream>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "engine/policy.hpp"
-#include "requests/json_request.hpp"
+#include "readers/json/json_request.hpp"
 
 namespace {
 
@@ -30,7 +30,7 @@ std::string summary(engine::Decision& decision, engine::Verdict verdict) {
 std::string answer(const engine::Policy& policy, const std::string& line) {
   static engine::BoundRequest request;
   static engine::Decision decision;
-  gpol::requests::JsonRequestReader(policy.site_options()).read(line, request.request());
+  gpol::readers::JsonRequestReader(policy.site_options()).read(line, request.request());
   request.bind(policy);
   const engine::Verdict verdict = decision.decide(request);
   const bool shortcut = !decision.has_walked();

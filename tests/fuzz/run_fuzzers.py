@@ -23,7 +23,7 @@ VOCABULARIES = {
     "pbs": ["runtime/requests/pbs/*"],
     "sge": ["runtime/requests/sge/*"],
     "sacct": ["runtime/requests/sacct/*"],
-    "json": ["runtime/requests/json_request.cpp"],
+    "json": ["runtime/readers/json/json_request.cpp"],
     "slurm_conf": ["tools/gpolc/import/*"],
 }
 
@@ -34,10 +34,10 @@ def dictionary(target):
         for path in ROOT.glob(pattern):
             words.update(re.findall(r'"([\w#/:=-]{1,30})"', path.read_text(), re.ASCII))
     if target == "descriptor":
-        members = (ROOT / "runtime/requests/slurm/descriptor.def").read_text()
+        members = (ROOT / "runtime/readers/slurm/descriptor/descriptor.def").read_text()
         words.update(rf"\x0a{name}=" for name in re.findall(r"\((\w+)", members))
     if VOCABULARIES.get(target) is SLURM:
-        options = (ROOT / "runtime/requests/slurm/options.def").read_text()
+        options = (ROOT / "runtime/readers/slurm/options/options.def").read_text()
         words.update(rf"\x0a--{name}=" for name in re.findall(r'"([a-z-]{2,})"', options))
     if VOCABULARIES.get(target) is LANGUAGE:
         for table, prefix in (("fields", "request"), ("placed", "job")):

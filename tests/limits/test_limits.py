@@ -14,7 +14,7 @@ CAPS = {resource.RLIMIT_CPU: 120, resource.RLIMIT_DATA: 2048 * MIB, resource.RLI
 
 @pytest.fixture(scope="session")
 def limit(root):
-    header = (root / "grammar/input_limits.hpp").read_text().replace("'", "")
+    header = (root / "grammar/support/input_limits.hpp").read_text().replace("'", "")
     found = re.findall(r" k(\w+) =\s+(?:std::size_t\{(\d+)\} << (\d+)|(\d+));", header)
     assert len(found) == header.count("constexpr")
     return {name: int(plain or int(base) << int(shift)) for name, base, shift, plain in found}

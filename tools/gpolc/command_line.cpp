@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

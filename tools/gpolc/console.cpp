@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "command.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

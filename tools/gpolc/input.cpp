@@ -14,7 +14,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "utf8.hpp"
+#include "support/utf8.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "input.hpp"
-#include "input_limits.hpp"
-#include "requests/slurm/option_table.hpp"
+#include "readers/slurm/options/option_table.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 void refuse_taken_options(Compilation& compilation) {
   for (const Definition& definition : compilation.definitions) {
     if (definition.kind != "option") continue;
-    const auto* taken = requests::slurm::find_option(definition.name, false);
+    const auto* taken = readers::slurm::find_option(definition.name, false);
     if (taken == nullptr) continue;
     compilation.diagnostics.push_back(
         {.code = "E0305",

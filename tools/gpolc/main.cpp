@@ -4,7 +4,7 @@
 
 #include "command_line.hpp"
 #include "console.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 

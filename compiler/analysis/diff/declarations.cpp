@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analysis/probes.hpp"
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::analysis {
 namespace {

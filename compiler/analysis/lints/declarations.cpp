@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "analysis/lints/linter.hpp"
-#include "calendar.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::analysis {
 

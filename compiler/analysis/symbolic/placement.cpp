@@ -6,7 +6,7 @@
 
 namespace gpol::analysis {
 
-// This mirrors Matcher::start_walk and Examiner::place_on in runtime/engine.
+// This mirrors Matcher::start_walk and CandidateEvaluator::place_on in runtime/engine.
 Walk::Walk(const Spot& spot, const Frame& fields, const std::string& role, Counts counts) {
   Terms& terms = spot.scope.terms;
   const NodeClass& node = spot.node();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/specialiser.hpp"
+#include "plan/specialiser.hpp"
 
 namespace gpol::analysis {
 namespace {

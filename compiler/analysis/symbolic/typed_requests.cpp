@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "analysis/symbolic/scope.hpp"
-#include "calendar.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::analysis {
 namespace {

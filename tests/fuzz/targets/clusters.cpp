@@ -51,7 +51,7 @@ bool constraint(std::string_view input) {
   for (const Constraint::Quota& quota : parsed.quotas()) {
     ensure(parsed.counts_towards(all, quota), "a node with every feature counts");
   }
-  engine::Request request;
+  Request request;
   request.set_number(Field::nodes, 3);
   request.set_item(Field::partitions, "gpu");
   request.set_text(Field::constraint, input);

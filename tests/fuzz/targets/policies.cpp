@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "formatter.hpp"
-#include "requests/json_request.hpp"
+#include "readers/json/json_request.hpp"
 #include "targets/support.hpp"
 #include "targets/targets.hpp"
 
@@ -38,8 +38,8 @@ bool backends(std::string_view input) {
   const engine::Policy native(std::move(*compilation));
   ensure(native.backend() == engine::Backend::Jit, "the JIT compiles", native.fallback_reason());
 
-  requests::JsonRequestReader reader(native.site_options());
-  engine::Request request;
+  readers::JsonRequestReader reader(native.site_options());
+  Request request;
   for (const std::string_view line : lines_of(input)) {
     reader.read(line, request);
     ensure_same(decide(native, request), decide(interpreted, request),

@@ -1,65 +1,65 @@
 #include <charconv>
 #include <deque>
 
-#include "engine/bound_request.hpp"
-#include "requests/json_request.hpp"
-#include "requests/problems.hpp"
-#include "requests/sacct/row_reader.hpp"
-#include "requests/slurm/descriptor.hpp"
-#include "requests/slurm/scan.hpp"
+#include "engine/bind/bound_request.hpp"
+#include "readers/json/json_request.hpp"
+#include "readers/sacct/row_reader.hpp"
+#include "readers/slurm/descriptor/descriptor.hpp"
+#include "request/problems.hpp"
+#include "request/scan.hpp"
+#include "support/text.hpp"
 #include "targets/support.hpp"
 #include "targets/targets.hpp"
-#include "text.hpp"
 
 namespace gpol::fuzz {
 namespace {
 
-using requests::Dialect;
-using requests::slurm::Descriptor;
-using requests::slurm::take_until;
+using readers::Dialect;
+using readers::slurm::Descriptor;
+using readers::slurm::take_until;
 
 // Decides what a reader gave, and says whether the reader took it.
-bool follow_up(const engine::Request& request) {
+bool follow_up(const Request& request) {
   const std::string json = decide(small_policy(), request);
-  const bool refused = requests::is_refused(request);
+  const bool refused = readers::is_refused(request);
   ensure(!refused || json.find(R"("verdict":"accept")") == std::string::npos, "a refusal stands",
          json);
   return !refused;
 }
 
-void ensure_reads_back(const engine::Request& request) {
+void ensure_reads_back(const Request& request) {
   // sbatch takes neither srun's own options nor every count that has wrapped.
-  for (const engine::Problem& problem : request.problems) {
-    if (problem.rule == requests::rules::kOtherCommand) return;
+  for (const Problem& problem : request.problems) {
+    if (problem.rule == readers::rules::kOtherCommand) return;
     if (problem.message.find("in 16 bits") != std::string::npos) return;
   }
-  const std::vector<std::string> words = requests::to_argv(request);
+  const std::vector<std::string> words = readers::to_argv(request);
   const std::string line = shell_join(words);
   const std::vector<std::string_view> argv(words.begin(), words.end());
-  engine::Request again;
-  requests::read({.argv = argv, .site_options = small_policy().site_options()}, again);
-  if (requests::is_refused(again)) {
+  Request again;
+  readers::read({.argv = argv, .site_options = small_policy().site_options()}, again);
+  if (readers::is_refused(again)) {
     ensure(false, "written options are accepted", line + "\n" + again.problems.back().message);
   }
-  ensure_same(line, shell_join(requests::to_argv(again)), "written options read back the same");
+  ensure_same(line, shell_join(readers::to_argv(again)), "written options read back the same");
 }
 
 bool submit(Dialect dialect, std::string_view words, std::string_view script_text,
             std::string_view variables) {
   const std::vector<std::string_view> argv = lines_of(words);
-  std::vector<engine::Setting> environment;
+  std::vector<Setting> environment;
   for (std::string_view line : lines_of(variables)) {
     const std::string_view name = take_until(line, '=');
     environment.push_back({std::string(name), std::string(line)});
   }
-  requests::Submission submission{.dialect = dialect,
-                                  .argv = argv,
-                                  .environment = environment,
-                                  .interactive = variables.starts_with("interactive"),
-                                  .site_options = small_policy().site_options()};
+  readers::Submission submission{.dialect = dialect,
+                                 .argv = argv,
+                                 .environment = environment,
+                                 .interactive = variables.starts_with("interactive"),
+                                 .site_options = small_policy().site_options()};
   if (!script_text.empty()) submission.script = script_text;
-  engine::Request request;
-  requests::read(submission, request);
+  Request request;
+  readers::read(submission, request);
   if (!follow_up(request)) return false;
   if (dialect == Dialect::Slurm && !submission.interactive) ensure_reads_back(request);
   return true;
@@ -80,7 +80,7 @@ void set_member(Descriptor& job, std::string_view member, const std::string& val
   };
 #define GPOL_DESCRIPTOR_NUMBER(name, bits) set_number(#name, job.name);
 #define GPOL_DESCRIPTOR_TEXT(name) set_text(#name, job.name);
-#include "requests/slurm/descriptor.def"
+#include "readers/slurm/descriptor/descriptor.def"
 #undef GPOL_DESCRIPTOR_NUMBER
 #undef GPOL_DESCRIPTOR_TEXT
   set_number("bitflags", job.bitflags);
@@ -110,24 +110,24 @@ bool descriptor(std::string_view input) {
   bound.bind(small_policy());
   engine::Decision decision;
   if (decision.decide(bound) != engine::Verdict::Accept) return true;
-  for (const requests::slurm::Release release : {requests::slurm::Release{22, 5}, {26, 5}}) {
-    const requests::slurm::EditedDescriptor edited(job, decision.report().request, release);
-    engine::Request again;
+  for (const readers::slurm::Release release : {readers::slurm::Release{22, 5}, {26, 5}}) {
+    const readers::slurm::EditedDescriptor edited(job, decision.report().request, release);
+    Request again;
     read_descriptor(edited.fields(), small_policy().site_options(), again);
-    ensure(!requests::is_refused(again), "an edited descriptor can be read",
+    ensure(!readers::is_refused(again), "an edited descriptor can be read",
            again.problems.empty() ? "" : again.problems.back().message);
   }
   return true;
 }
 
 bool sacct(std::string_view input) {
-  const auto header = requests::sacct::parse_header(take_until(input, '\n'));
+  const auto header = readers::sacct::parse_header(take_until(input, '\n'));
   if (!header) return false;
-  requests::sacct::RowReader reader(*header, small_policy().site_options());
-  engine::Request request;
+  readers::sacct::RowReader reader(*header, small_policy().site_options());
+  Request request;
   bool taken = false;
   for (const std::string_view line : lines_of(input)) {
-    if (reader.read(line, request) != requests::sacct::RowReader::Result::Job) continue;
+    if (reader.read(line, request) != readers::sacct::RowReader::Result::Job) continue;
     ensure(reader.job_id().size() + reader.state().size() <= line.size(), "cells lie in the row");
     if (follow_up(request)) taken = true;
   }
@@ -135,8 +135,8 @@ bool sacct(std::string_view input) {
 }
 
 bool json(std::string_view input) {
-  requests::JsonRequestReader reader(small_policy().site_options());
-  engine::Request request;
+  readers::JsonRequestReader reader(small_policy().site_options());
+  Request request;
   bool taken = false;
   for (const std::string_view line : lines_of(input)) {
     reader.read(line, request);

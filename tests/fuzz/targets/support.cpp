@@ -5,9 +5,9 @@
 
 #include <stdexcept>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "parser.hpp"
-#include "requests/slurm/scan.hpp"
+#include "request/scan.hpp"
 
 namespace gpol::fuzz {
 namespace {
@@ -79,7 +79,7 @@ std::string_view take_part(std::string_view& input) {
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  while (!text.empty()) lines.push_back(requests::slurm::take_until(text, '\n'));
+  while (!text.empty()) lines.push_back(readers::slurm::take_until(text, '\n'));
   return lines;
 }
 
@@ -110,7 +110,7 @@ const engine::Policy& small_policy() {
   return policy;
 }
 
-std::string decide(const engine::Policy& policy, const engine::Request& request) {
+std::string decide(const engine::Policy& policy, const Request& request) {
   // Used again, as a host uses them, so that what one request leaves behind meets the next.
   static engine::BoundRequest bound;
   static engine::Decision decision;

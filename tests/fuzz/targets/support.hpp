@@ -31,6 +31,6 @@ std::string_view small_cluster();
 const engine::Policy& small_policy();
 
 // The whole decision as JSON. Suggestions are slow, so only some rejections get them.
-std::string decide(const engine::Policy& policy, const engine::Request& request);
+std::string decide(const engine::Policy& policy, const Request& request);
 
 }  // namespace gpol::fuzz

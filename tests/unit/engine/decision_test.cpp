@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <new>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/policy.hpp"
-#include "requests/submission.hpp"
+#include "readers/submission.hpp"
 #include "support/catch.hpp"
 
 namespace {
@@ -85,7 +85,7 @@ TEST_CASE("a warm decision allocates nothing, and its typed results are those of
 
   for (const Sample& sample : kSamples) {
     CAPTURE(sample.argv);
-    requests::read({.argv = sample.argv}, bound.request());
+    readers::read({.argv = sample.argv}, bound.request());
     bound.bind(policy);
     const auto count_allocations = [&] {
       const std::size_t before = allocations;

@@ -1,8 +1,8 @@
 #include <utility>
 
-#include "input_limits.hpp"
 #include "parsed.hpp"
 #include "support/catch.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::test {
 namespace {

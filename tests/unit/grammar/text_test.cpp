@@ -1,7 +1,7 @@
-#include "text.hpp"
+#include "support/text.hpp"
 
-#include "diagnostic.hpp"
 #include "support/catch.hpp"
+#include "support/diagnostic.hpp"
 
 namespace gpol::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "input_limits.hpp"
 #include "support/catch.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol {
 

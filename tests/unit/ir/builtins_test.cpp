@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "input_limits.hpp"
 #include "support/catch.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::testing {
 namespace {

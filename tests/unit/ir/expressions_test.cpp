@@ -89,7 +89,7 @@ class RandomExpressions {
 };
 
 // Gives the first node that is wrong or outside its range, or nothing.
-std::string first_mistake(unsigned seed, std::optional<ir::Effort> effort) {
+std::string first_mistake(unsigned seed, std::optional<ir::OptLevel> effort) {
   Rig rig;
   const std::vector<Sampled> all = RandomExpressions(rig, seed).all;
   // From the last, so that the JIT meets whole expressions and not one new node at a time.
@@ -136,7 +136,7 @@ TEST_CASE("compiled expressions give what plain arithmetic gives") {
   for (unsigned seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     const std::string mistake =
-        first_mistake(seed, seed % 2 == 0 ? ir::Effort::Full : ir::Effort::Quick);
+        first_mistake(seed, seed % 2 == 0 ? ir::OptLevel::Full : ir::OptLevel::Quick);
     CAPTURE(mistake);
     REQUIRE(mistake.empty());
   }

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "ir/plan.hpp"
+#include "plan/plan.hpp"
 #include "rig.hpp"
 #include "support/catch.hpp"
 
@@ -27,7 +27,7 @@ struct KeyedRules : Rig {
   }
 
   void expect_agreement(ir::Function function, std::mt19937& random) {
-    const jit::NativeCode code = jit::compile(program, ir::Effort::Quick);
+    const jit::NativeCode code = jit::compile(program, ir::OptLevel::Quick);
     REQUIRE(code.error.empty());
     std::size_t most_seen = 0;
     for (int i = 0; i < 200; ++i) {
@@ -96,7 +96,7 @@ TEST_CASE("more rules of one shape make no more code") {
                 rules.graph.binary(ir::Op::And, guard, rules.over(90 - id % 90)),
                 {rules.emit(id, rules.number(0))});
     }
-    const ir::Plan plan = ir::make_plan(rules.program, ir::Effort::Full);
+    const ir::Plan plan = ir::make_plan(rules.program, ir::OptLevel::Full);
     std::size_t total = 0;
     for (const ir::Routine& routine : plan.routines) total += weight_of(plan.graph, routine.steps);
     return total;

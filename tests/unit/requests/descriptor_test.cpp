@@ -1,14 +1,14 @@
-#include "requests/slurm/descriptor.hpp"
+#include "readers/slurm/descriptor/descriptor.hpp"
 
 #include "support.hpp"
 #include "support/catch.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 namespace {
 
-engine::Request received(const slurm::Descriptor& job) {
+Request received(const slurm::Descriptor& job) {
   const std::vector<std::string> site_options{"cmode", "gpu_cmode"};
-  engine::Request request;
+  Request request;
   slurm::read_descriptor(job, site_options, request);
   return request;
 }
@@ -54,7 +54,7 @@ TEST_CASE("edits are written in the release's spelling, and nothing else changes
       .comment = "old",
       .tres_per_task = "license/x:1,gpu:1",
       .bitflags = slurm::Descriptor::kTasksSet | slurm::Descriptor::kDefaultPartition};
-  engine::Request request = received(job);
+  Request request = received(job);
   request.set_number(Field::cpus_per_task, 8);
   request.set_text(Field::gpu_type, "a");
   request.set_item(Field::partitions, "gpu");
@@ -83,4 +83,4 @@ TEST_CASE("GPUs that follow from the tasks are written down") {
   CHECK(edited.fields().tres_per_job == std::string("gres:gpu:2"));
 }
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -1,13 +1,13 @@
-#include "calendar.hpp"
-#include "requests/json_request.hpp"
+#include "readers/json/json_request.hpp"
 #include "support.hpp"
+#include "support/calendar.hpp"
 #include "support/catch.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 
 TEST_CASE("a JSON request is read, and leaves nothing behind for the next") {
   JsonRequestReader reader;
-  engine::Request request;
+  Request request;
   reader.read(R"({"id": {"n": [1, "x"]}, "argv": ["-G", "1"], "user": "ana", "groups": ["a", "b"],
                   "account": "a1", "script": "#!/bin/sh\n#SBATCH -t 5", "env": {"SBATCH_QOS": "q"},
                   "facts": {"jobs": 3, "ok": true, "tags": ["x", "y"]}, "dialect": "slurm",
@@ -31,7 +31,7 @@ TEST_CASE("a JSON request is read, and leaves nothing behind for the next") {
 
 TEST_CASE("a line that is no request says why, and keeps its id") {
   JsonRequestReader reader;
-  engine::Request request;
+  Request request;
   for (const auto& [line, expected] : std::initializer_list<std::pair<std::string, std::string>>{
            {"", "the line is not JSON"},
            {R"({"argv": []} x)", "the line is not JSON"},
@@ -52,4 +52,4 @@ TEST_CASE("a line that is no request says why, and keeps its id") {
   }
 }
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
-#include "input_limits.hpp"
-#include "requests/problems.hpp"
-#include "requests/slurm/option_table.hpp"
+#include "readers/slurm/options/option_table.hpp"
+#include "request/problems.hpp"
 #include "support.hpp"
 #include "support/catch.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 
 using OptionRows = std::initializer_list<std::pair<std::string, std::string>>;
 
@@ -51,7 +51,7 @@ TEST_CASE("options are read in every spelling, and written back") {
             "tasks=2 time=00:05:00 het_index=1 min_cpus=2"},
        }) {
     INFO(options);
-    const engine::Request request = read_line(options);
+    const Request request = read_line(options);
     CHECK(show(request) == expected);
     CHECK(show_problems(request).empty());
     CHECK(show(read_words(to_argv(request))) == expected);
@@ -143,23 +143,23 @@ TEST_CASE("every option is found by its name and by its letter") {
 TEST_CASE("srun and salloc take their own options, variables and a command") {
   const Extras srun{.environment = {{"SLURM_NTASKS", "2"}, {"SBATCH_GPUS", "8"}},
                     .interactive = true};
-  const engine::Request request = read_line("-W 5 --pty bash -G 4", srun);
+  const Request request = read_line("-W 5 --pty bash -G 4", srun);
   CHECK(show(request) == "tasks=2 interactive min_cpus=2 --wait=5 --pty");
   CHECK(request.problems.empty());
   CHECK(is_refused(read_line("--array=1-2", srun)));
 }
 
 TEST_CASE("edited fields are written so that they hold") {
-  engine::Request request = read_line("-N 2 --ntasks-per-node=3 -G 4 --exclusive=user");
+  Request request = read_line("-N 2 --ntasks-per-node=3 -G 4 --exclusive=user");
   request.set_number(Field::tasks_per_node, 4);
   request.set_number(Field::exclusive, 1);
   request.set_text(Field::gpu_type, "a");
   request.set_text(Field::admin_comment, "sbatch cannot set this");
   CHECK(shell_join(to_argv(request)) == "--nodes=2 --ntasks-per-node=4 --gpus=a:4 --exclusive");
-  CHECK(!refill(request));
+  CHECK(!rederive(request));
   CHECK(request.number(Field::tasks) == 8);
   request.set_number(Field::gpus, 1);
-  CHECK(refill(request).value().rule == "slurm.conflict");
+  CHECK(rederive(request).value().rule == "slurm.conflict");
 
   request = read_line("-n 8 -G 2");
   request.set_number(Field::max_nodes, 2);
@@ -181,4 +181,4 @@ TEST_CASE("a request past a limit is refused, naming it") {
   }
 }
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -4,13 +4,13 @@
 #include <deque>
 #include <map>
 
-#include "requests/problems.hpp"
-#include "requests/slurm/descriptor.hpp"
+#include "readers/slurm/descriptor/descriptor.hpp"
+#include "request/problems.hpp"
 #include "support.hpp"
 #include "support/catch.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 namespace {
 
 using slurm::Descriptor;
@@ -29,7 +29,7 @@ void load_descriptor(simdjson::dom::object json, Recorded& recorded) {
   if (key == #name) job.name = static_cast<std::uint##bits##_t>(value.get_uint64().value());
 #define GPOL_DESCRIPTOR_TEXT(name) \
   if (key == #name) job.name = recorded.texts.emplace_back(value.get_string().value()).c_str();
-#include "requests/slurm/descriptor.def"
+#include "readers/slurm/descriptor/descriptor.def"
 #undef GPOL_DESCRIPTOR_NUMBER
 #undef GPOL_DESCRIPTOR_TEXT
   }
@@ -63,20 +63,20 @@ const std::deque<Recorded>& recordings() {
   return kAll;
 }
 
-engine::Request read_recorded(const Recorded& recorded) {
+Request read_recorded(const Recorded& recorded) {
   const std::vector<std::string_view> argv(recorded.argv.begin(), recorded.argv.end());
-  engine::Request request;
+  Request request;
   read({.argv = argv}, request);
   return request;
 }
 
-engine::Request from_descriptor(const Descriptor& job) {
-  engine::Request request;
+Request from_descriptor(const Descriptor& job) {
+  Request request;
   slurm::read_descriptor(job, {}, request);
   return request;
 }
 
-bool has_wrapped(const engine::Request& request) {
+bool has_wrapped(const Request& request) {
   return show_problems(request).find("16 bits") != std::string::npos;
 }
 
@@ -91,7 +91,7 @@ TEST_CASE("what the client refused is refused, and nothing that Slurm accepted")
   REQUIRE(recordings().size() == 6708);
   for (const Recorded& recorded : recordings()) {
     if (recorded.refused_by == "controller") continue;
-    const engine::Request request = read_recorded(recorded);
+    const Request request = read_recorded(recorded);
     INFO(shell_join(recorded.argv) << "\n" << show_problems(request));
     // Only the cluster can tell that it has no such resource.
     const bool needs_cluster = request.has(Field::gres);
@@ -102,9 +102,9 @@ TEST_CASE("what the client refused is refused, and nothing that Slurm accepted")
 TEST_CASE("options and the descriptor that they gave are the same request") {
   for (const Recorded& recorded : recordings()) {
     if (!recorded.descriptor) continue;
-    engine::Request typed = read_recorded(recorded);
+    Request typed = read_recorded(recorded);
     typed.unset(Field::name);  // which was not recorded
-    const engine::Request received = from_descriptor(*recorded.descriptor);
+    const Request received = from_descriptor(*recorded.descriptor);
     INFO(shell_join(recorded.argv));
     CHECK(show(typed) == show(received));
     CHECK(is_refused(typed) == is_refused(received));
@@ -113,9 +113,9 @@ TEST_CASE("options and the descriptor that they gave are the same request") {
 
 TEST_CASE("a request that is written out reads back the same") {
   for (const Recorded& recorded : recordings()) {
-    const engine::Request request = read_recorded(recorded);
+    const Request request = read_recorded(recorded);
     if (is_refused(request) || has_wrapped(request)) continue;
-    const engine::Request again = read_words(to_argv(request));
+    const Request again = read_words(to_argv(request));
     INFO(shell_join(recorded.argv) << "\n" << shell_join(to_argv(request)));
     CHECK(show(again) == show(request));
     CHECK(show_problems(again).empty());
@@ -135,13 +135,13 @@ TEST_CASE("an edit comes to the same through options as through the descriptor")
   std::size_t compared = 0;
   for (const Recorded& recorded : recordings()) {
     if (recorded.refused_by != "nobody") continue;
-    engine::Request edited = from_descriptor(*recorded.descriptor);
+    Request edited = from_descriptor(*recorded.descriptor);
     const auto [field, value] = kEdits[++turn % kEdits.size()];
     if (edited.has(Field::several_gpu_types) || edited.has(Field::multithread_hint)) continue;
     edited.set_number(field, value);
     if (const auto flag = find_field(std::string(info(field).name) + "_filled"))
       edited.unset(*flag);
-    const engine::Request typed = read_words(to_argv(edited));
+    const Request typed = read_words(to_argv(edited));
     if (is_refused(typed)) continue;
     const slurm::EditedDescriptor written(*recorded.descriptor, edited,
                                           kReleases[turn % kReleases.size()]);
@@ -158,4 +158,4 @@ TEST_CASE("an edit comes to the same through options as through the descriptor")
   CHECK(compared > 3000);
 }
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -1,9 +1,9 @@
-#include "requests/sacct/row_reader.hpp"
+#include "readers/sacct/row_reader.hpp"
 #include "support.hpp"
 #include "support/catch.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 namespace {
 
 struct SacctCase {
@@ -14,7 +14,7 @@ struct SacctCase {
 
 std::string read_sacct_row(const SacctCase& given) {
   sacct::RowReader reader(sacct::parse_header(given.header).value(), {});
-  engine::Request request;
+  Request request;
   const sacct::RowReader::Result result = reader.read(given.row, request);
   if (result == sacct::RowReader::Result::Step) return "step";
   if (result == sacct::RowReader::Result::Blank) return "blank";
@@ -92,4 +92,4 @@ TEST_CASE("SubmitLine comes first, and the columns stand in for the script") {
   });
 }
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -1,7 +1,7 @@
 #include "support.hpp"
 #include "support/catch.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 
 using ScriptRows = std::initializer_list<std::pair<std::string, std::string>>;
 
@@ -29,7 +29,7 @@ TEST_CASE("directives are split as sbatch splits them") {
        }) {
     INFO(lines);
     const std::string script = "#!/bin/sh\n" + lines;
-    const engine::Request request = read_line("", {.script = script});
+    const Request request = read_line("", {.script = script});
     CHECK(show(request) == expected);
     CHECK(show_problems(request).empty());
   }
@@ -44,7 +44,7 @@ TEST_CASE("a directive that sbatch ignores is ignored, with a warning") {
            {"#SBATCH \"\" -G 2\n", "line 2: sbatch ignores `-G 2` after an empty word"},
        }) {
     const std::string script = "#!/bin/sh\n" + lines;
-    const engine::Request request = read_line("", {.script = script});
+    const Request request = read_line("", {.script = script});
     CHECK(show(request).empty());
     CHECK_THAT(show_problems(request),
                Catch::Matchers::StartsWith("warn slurm.ignored_directive: " + expected));
@@ -98,4 +98,4 @@ TEST_CASE("a variable gives way to a typed option that excludes it") {
              Catch::Matchers::StartsWith("refuse slurm.bad_value: SBATCH_TIMELIMIT: `soon`"));
 }
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -2,24 +2,24 @@
 
 #include <fmt/core.h>
 
-#include "text.hpp"
+#include "support/text.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 
-engine::Request read_words(const std::vector<std::string>& words, const Extras& extras) {
+Request read_words(const std::vector<std::string>& words, const Extras& extras) {
   const std::vector<std::string_view> argv(words.begin(), words.end());
   const std::vector<std::string> site_options{"gpu_cmode"};
-  engine::Request request;
+  Request request;
   read({Dialect::Slurm, argv, extras.script, extras.environment, extras.interactive, site_options},
        request);
   return request;
 }
 
-engine::Request read_line(std::string_view options, const Extras& extras) {
+Request read_line(std::string_view options, const Extras& extras) {
   return read_words(shell_split(options).value(), extras);
 }
 
-std::string show(const engine::Request& request) {
+std::string show(const Request& request) {
   std::string text;
   for (std::uint32_t i = 0; i < kFields.size(); ++i) {
     const Field field{i};
@@ -34,18 +34,18 @@ std::string show(const engine::Request& request) {
   for (const auto& [name, value] : request.site_options)
     text += fmt::format(" site.{}={}", name, value);
   for (const auto& [name, value] : request.facts) text += fmt::format(" facts.{}={}", name, value);
-  for (const engine::Request& component : request.later_components) text += " : " + show(component);
+  for (const Request& component : request.later_components) text += " : " + show(component);
   return text.erase(0, 1);
 }
 
-std::string show_problems(const engine::Request& request) {
+std::string show_problems(const Request& request) {
   constexpr std::array kKinds{"warn", "refuse", "error"};
   std::string text;
-  for (const engine::Problem& problem : request.problems) {
+  for (const Problem& problem : request.problems) {
     text += fmt::format("{} {}: {} ({})\n", kKinds.at(static_cast<std::size_t>(problem.kind)),
                         problem.rule, problem.message, problem.hint);
   }
   return text;
 }
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -4,24 +4,24 @@
 #include <string>
 #include <vector>
 
-#include "requests/submission.hpp"
+#include "readers/submission.hpp"
 
-namespace gpol::requests::test {
+namespace gpol::readers::test {
 
 struct Extras {
   std::optional<std::string_view> script;
-  std::vector<engine::Setting> environment;
+  std::vector<Setting> environment;
   bool interactive = false;
 };
 
 // The site has one option of its own, gpu_cmode.
-engine::Request read_words(const std::vector<std::string>& words, const Extras& extras = {});
-engine::Request read_line(std::string_view options, const Extras& extras = {});
+Request read_words(const std::vector<std::string>& words, const Extras& extras = {});
+Request read_line(std::string_view options, const Extras& extras = {});
 
 // "tasks=2 min_cpus=2 --hold": everything that is set, but for counts that are 1 in any plain job.
-std::string show(const engine::Request& request);
+std::string show(const Request& request);
 
 // "refuse slurm.conflict: MESSAGE (HINT)", a line for each.
-std::string show_problems(const engine::Request& request);
+std::string show_problems(const Request& request);
 
-}  // namespace gpol::requests::test
+}  // namespace gpol::readers::test

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "accounts.hpp"
-#include "calendar.hpp"
 #include "decide/request_flags.hpp"
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
-#include "requests/submission.hpp"
+#include "readers/submission.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -69,8 +69,8 @@ class Prober {
     reach_.any_job.resize(policy.program().candidates.size());
     reach_.gpu_job.resize(policy.program().candidates.size());
     read({});
-    for (const engine::Problem& problem : bound_.request().problems) {
-      if (problem.kind != engine::Problem::Kind::Warning) throw Failure(problem.message);
+    for (const Problem& problem : bound_.request().problems) {
+      if (problem.kind != Problem::Kind::Warning) throw Failure(problem.message);
     }
   }
 
@@ -94,8 +94,8 @@ class Prober {
   void read(const ProbeWords& words) {
     std::vector<std::string_view> argv(words.begin(), words.end());
     argv.insert(argv.end(), asker_.further.begin(), asker_.further.end());
-    engine::Request& request = bound_.request();
-    requests::read({.argv = argv, .site_options = policy_.site_options()}, request);
+    Request& request = bound_.request();
+    readers::read({.argv = argv, .site_options = policy_.site_options()}, request);
     request.set_text(Field::user, asker_.user.value_or(""));
     for (const std::string& list : asker_.groups) add_groups(request, list);
     if (asker_.account) request.set_text(Field::default_account, *asker_.account);

@@ -14,13 +14,13 @@
 #include <set>
 
 #include "command.hpp"
-#include "requests/qsub/job.hpp"
-#include "requests/slurm/values.hpp"
+#include "readers/qsub/job.hpp"
+#include "request/values.hpp"
 
 namespace gpol::cli {
 namespace {
 
-using requests::qsub::split_at;
+using readers::qsub::split_at;
 
 // The lines that a Slurm client prints. Its complaints go straight to standard error.
 std::vector<std::string> client_lines(std::vector<std::string> words) {
@@ -84,7 +84,7 @@ std::map<std::string, std::int64_t> listed_gpus(std::string_view list) {
     text.resize(std::min(text.find('('), text.size()));
     std::vector<std::string_view> parts = split_at(text, ':');
     std::erase(parts, "no_consume");
-    const auto count = requests::slurm::parse_resource_count(parts.back());
+    const auto count = readers::slurm::parse_resource_count(parts.back());
     if (count) parts.pop_back();
     gpus[std::string(parts.size() > 1 ? parts[1] : "")] += std::min(count.value_or(1), kMax31);
   }
@@ -95,7 +95,7 @@ bool takes_jobs(std::string_view state) {
   constexpr auto kOut =
       std::to_array<std::string_view>({"down", "drain", "fail", "future", "inval", "maint",
                                        "not_responding", "reserved", "unknown"});
-  const std::string flags = requests::qsub::lowered(state);
+  const std::string flags = readers::qsub::lowered(state);
   return std::ranges::none_of(split_at(flags, '+'), [&](std::string_view flag) {
     return std::ranges::any_of(kOut, [&](std::string_view out) { return flag.starts_with(out); });
   });

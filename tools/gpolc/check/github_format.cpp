@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "check/machine_formats.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "check/machine_formats.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 

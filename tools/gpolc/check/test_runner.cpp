@@ -6,9 +6,9 @@
 #include "check/results.hpp"
 #include "decide/terms.hpp"
 #include "decide/test_request.hpp"
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "console.hpp"
 #include "decide/terms.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -1,10 +1,10 @@
-#include "calendar.hpp"
 #include "check/machine_formats.hpp"
 #include "check/results.hpp"
 #include "check/text_format.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "decide/request_flags.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::cli {
 namespace {

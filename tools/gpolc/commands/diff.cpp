@@ -1,6 +1,5 @@
 #include "analysis/diff/diff.hpp"
 
-#include "calendar.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "decide/request_flags.hpp"
@@ -8,6 +7,7 @@
 #include "review/diff_formats.hpp"
 #include "review/differences.hpp"
 #include "review/engine_oracle.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -2,12 +2,12 @@
 #include "console.hpp"
 #include "decide/decision_text.hpp"
 #include "decide/request_flags.hpp"
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "input.hpp"
-#include "input_limits.hpp"
 #include "load.hpp"
-#include "requests/json_request.hpp"
+#include "readers/json/json_request.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -49,7 +49,7 @@ class EvalCommand final : public Command {
 
   Exit run_batch() {
     LineReader lines(*batch_, limits::kLineBytes);
-    requests::JsonRequestReader reader(policy_->site_options(), flags_.dialect());
+    readers::JsonRequestReader reader(policy_->site_options(), flags_.dialect());
     Exit status = Exit::Fine;
     while (const std::optional<std::string_view> line = lines.next()) {
       if (line->find_first_not_of(" \t") == std::string_view::npos) continue;

@@ -3,7 +3,7 @@
 #include "decide/decision_text.hpp"
 #include "decide/explanation.hpp"
 #include "decide/request_flags.hpp"
-#include "engine/json_writer.hpp"
+#include "engine/report/json_writer.hpp"
 #include "load.hpp"
 
 namespace gpol::cli {

@@ -8,7 +8,7 @@
 #include "console.hpp"
 #include "import/conf_file.hpp"
 #include "load.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

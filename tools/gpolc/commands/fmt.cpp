@@ -6,9 +6,9 @@
 #include "console.hpp"
 #include "formatter.hpp"
 #include "input.hpp"
-#include "input_limits.hpp"
 #include "replace_file.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

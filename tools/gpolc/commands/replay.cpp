@@ -2,12 +2,12 @@
 #include <array>
 #include <thread>
 
-#include "calendar.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "decide/request_flags.hpp"
 #include "load.hpp"
 #include "replay/summary.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "load.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "schema/quantity.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

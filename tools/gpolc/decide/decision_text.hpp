@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "console.hpp"
-#include "engine/report.hpp"
+#include "engine/report/report.hpp"
 
 namespace gpol::cli {
 

@@ -8,10 +8,10 @@
 #include "decide/decision_text.hpp"
 #include "decide/layout_picture.hpp"
 #include "decide/terms.hpp"
-#include "engine/placement.hpp"
 #include "engine/policy.hpp"
-#include "requests/submission.hpp"
-#include "text.hpp"
+#include "engine/report/placement.hpp"
+#include "readers/submission.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -30,7 +30,7 @@ class Explainer {
         program_(bound.policy()->program()) {}
 
   std::string write() {
-    const std::vector<std::string> argv = requests::to_argv(request_);
+    const std::vector<std::string> argv = readers::to_argv(request_);
     text_ = paint(Style::Bold, "request") + "\n" +
             labelled("sbatch", argv.empty() ? "with no options" : shell_join(argv));
     std::optional<std::uint32_t> component;
@@ -61,7 +61,7 @@ class Explainer {
     if (!request_.later_components.empty()) {
       text_ += "\n" + paint(Style::Bold, fmt::format("component {}", position)) + "\n";
     }
-    const engine::Request& job = position == 0 ? request_ : request_.later_components[position - 1];
+    const Request& job = position == 0 ? request_ : request_.later_components[position - 1];
     if (const ir::Route* route = decision_.route(position)) {
       add("route", quote(route->span));
     } else {
@@ -167,7 +167,7 @@ class Explainer {
     }
   }
 
-  const engine::Request& request_;
+  const Request& request_;
   engine::Decision& decision_;
   const Sources& sources_;
   const ir::Program& program_;

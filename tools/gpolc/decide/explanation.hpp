@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 
 namespace gpol::cli {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "console.hpp"
-#include "engine/placement.hpp"
+#include "engine/report/placement.hpp"
 
 namespace gpol::cli {
 namespace {

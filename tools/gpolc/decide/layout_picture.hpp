@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/trial.hpp"
+#include "engine/decide/trial.hpp"
 #include "schema/cluster.hpp"
 
 namespace gpol::cli {

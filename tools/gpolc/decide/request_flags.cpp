@@ -5,18 +5,18 @@
 
 #include <algorithm>
 
-#include "calendar.hpp"
 #include "input.hpp"
-#include "input_limits.hpp"
 #include "load.hpp"
+#include "support/calendar.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::cli {
 namespace {
 
-std::optional<engine::Setting> split_setting(std::string_view word) {
+std::optional<Setting> split_setting(std::string_view word) {
   const std::size_t equals = word.find('=');
   if (equals == std::string_view::npos || equals == 0) return std::nullopt;
-  return engine::Setting{std::string(word.substr(0, equals)), std::string(word.substr(equals + 1))};
+  return Setting{std::string(word.substr(0, equals)), std::string(word.substr(equals + 1))};
 }
 
 }  // namespace
@@ -35,17 +35,17 @@ std::int64_t parse_now(const std::string& text) {
   return date;
 }
 
-std::vector<engine::Setting> parse_facts(const std::vector<std::string>& words) {
-  std::vector<engine::Setting> facts;
+std::vector<Setting> parse_facts(const std::vector<std::string>& words) {
+  std::vector<Setting> facts;
   for (const std::string& word : words) {
-    const std::optional<engine::Setting> fact = split_setting(word);
+    const std::optional<Setting> fact = split_setting(word);
     if (!fact) throw Failure(fmt::format("--fact takes NAME=VALUE, not '{}'", word));
     facts.push_back(*fact);
   }
   return facts;
 }
 
-void add_groups(engine::Request& request, std::string_view list) {
+void add_groups(Request& request, std::string_view list) {
   while (!list.empty()) {
     const std::size_t comma = std::min(list.find(','), list.size());
     if (comma > 0) request.set_item(Field::groups, list.substr(0, comma));
@@ -86,20 +86,20 @@ void RequestFlags::validate() {
 
 engine::Backend RequestFlags::backend() const { return backend_named(engine_); }
 
-void RequestFlags::read(const engine::Policy& policy, engine::Request& request) const {
-  std::vector<engine::Setting> environment;
+void RequestFlags::read(const engine::Policy& policy, Request& request) const {
+  std::vector<Setting> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (auto variable = split_setting(*entry)) environment.push_back(std::move(*variable));
   }
   std::optional<std::string> script;
   if (script_) script = read_input(*script_, limits::kScriptBytes);
   const std::vector<std::string_view> words(argv_.begin(), argv_.end());
-  requests::read({dialect(), words, script, environment, interactive_, policy.site_options()},
-                 request);
+  readers::read({dialect(), words, script, environment, interactive_, policy.site_options()},
+                request);
   complete(request);
 }
 
-void RequestFlags::complete(engine::Request& request) const {
+void RequestFlags::complete(Request& request) const {
   const auto fill = [&](Field field, const std::optional<std::string>& text) {
     if (text && !request.has(field)) request.set_text(field, *text);
   };

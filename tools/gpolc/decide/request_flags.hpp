@@ -7,8 +7,8 @@
 
 #include "command.hpp"
 #include "engine/policy.hpp"
-#include "engine/report.hpp"
-#include "requests/submission.hpp"
+#include "engine/report/report.hpp"
+#include "readers/submission.hpp"
 
 namespace gpol::cli {
 
@@ -20,15 +20,15 @@ class RequestFlags {
 
   [[nodiscard]] const std::string& policy_path() const { return policy_; }
   [[nodiscard]] engine::Backend backend() const;
-  [[nodiscard]] requests::Dialect dialect() const { return *requests::find_dialect(dialect_); }
+  [[nodiscard]] readers::Dialect dialect() const { return *readers::find_dialect(dialect_); }
   [[nodiscard]] bool wants_json() const { return format_ == "json"; }
   [[nodiscard]] bool wants_suggestions() const { return !no_suggestions_; }
   [[nodiscard]] bool names_a_job() const { return script_ || !argv_.empty() || interactive_; }
 
   // Reads the options, the script and the environment, and then calls complete().
-  void read(const engine::Policy& policy, engine::Request& request) const;
+  void read(const engine::Policy& policy, Request& request) const;
   // Gives the request the user, groups, account, facts and date that it lacks.
-  void complete(engine::Request& request) const;
+  void complete(Request& request) const;
 
  private:
   std::string policy_, dialect_, engine_, format_, event_;
@@ -37,7 +37,7 @@ class RequestFlags {
   bool interactive_ = false;
   bool no_suggestions_ = false;
 
-  std::vector<engine::Setting> facts_;
+  std::vector<Setting> facts_;
   std::int64_t date_ = 0;
 };
 
@@ -46,10 +46,10 @@ engine::Backend backend_named(const std::string& name);
 
 // The values of --now and --fact. Both throw Failure for a bad one.
 std::int64_t parse_now(const std::string& text);
-std::vector<engine::Setting> parse_facts(const std::vector<std::string>& words);
+std::vector<Setting> parse_facts(const std::vector<std::string>& words);
 
 // Adds the groups of a list with commas.
-void add_groups(engine::Request& request, std::string_view list);
+void add_groups(Request& request, std::string_view list);
 
 Exit exit_status(engine::Verdict verdict);
 

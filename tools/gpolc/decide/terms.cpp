@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 

@@ -2,28 +2,28 @@
 
 #include <fmt/core.h>
 
-#include "calendar.hpp"
 #include "decide/request_flags.hpp"
-#include "text.hpp"
+#include "support/calendar.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 
 std::optional<std::string> read_test(const engine::Policy& policy, const ir::Test& test,
-                                     engine::Request& request) {
+                                     Request& request) {
   const std::optional<std::vector<std::string>> argv = shell_split(test.submit);
   if (!argv) return "a quote in its `submit` is never closed";
   const std::vector<std::string_view> words(argv->begin(), argv->end());
-  requests::Submission submission{
+  readers::Submission submission{
       .argv = words, .script = test.script, .site_options = policy.site_options()};
   for (const auto& [name, value] : test.given) {
     if (name == "interactive") submission.interactive = value == "true";
     if (name != "dialect") continue;
-    const std::optional<requests::Dialect> dialect = requests::find_dialect(value);
+    const std::optional<readers::Dialect> dialect = readers::find_dialect(value);
     if (!dialect) return fmt::format("there is no dialect '{}': use slurm, pbs or sge", value);
     submission.dialect = *dialect;
   }
 
-  requests::read(submission, request);
+  readers::read(submission, request);
   for (const auto& [name, value] : test.given) {
     const std::optional<Field> field = find_field(name);
     if (name.starts_with("facts.")) {

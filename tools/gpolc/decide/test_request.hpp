@@ -5,12 +5,12 @@
 #include <string>
 
 #include "engine/policy.hpp"
-#include "engine/request.hpp"
+#include "request/request.hpp"
 
 namespace gpol::cli {
 
 // Clears `request` and fills it. Gives what keeps the test from being run, if anything does.
 std::optional<std::string> read_test(const engine::Policy& policy, const ir::Test& test,
-                                     engine::Request& request);
+                                     Request& request);
 
 }  // namespace gpol::cli

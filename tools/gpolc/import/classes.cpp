@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "command.hpp"
-#include "input_limits.hpp"
 #include "schema/hostlist.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::importer {
 namespace {

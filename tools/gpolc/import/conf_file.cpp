@@ -9,8 +9,8 @@
 
 #include "command.hpp"
 #include "input.hpp"
-#include "input_limits.hpp"
-#include "utf8.hpp"
+#include "support/input_limits.hpp"
+#include "support/utf8.hpp"
 
 namespace gpol::importer {
 namespace {

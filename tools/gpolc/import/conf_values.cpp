@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <utility>
 
-#include "input_limits.hpp"
-#include "requests/slurm/values.hpp"
+#include "request/values.hpp"
 #include "schema/fraction.hpp"
 #include "schema/frame.hpp"
 #include "schema/hostlist.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::importer {
 namespace {
@@ -62,7 +62,7 @@ bool conf_flag(const Entry* entry) {
 
 std::optional<std::int64_t> conf_minutes(const Entry* entry) {
   if (entry == nullptr) return std::nullopt;
-  const auto minutes = requests::slurm::parse_time(entry->value);
+  const auto minutes = readers::slurm::parse_time(entry->value);
   if (!minutes) entry->fail("expected a time such as 30, 12:00:00, 2-00:00:00 or UNLIMITED");
   if (minutes != kUnlimited && minutes > kMax31) entry->fail("it is too long; write UNLIMITED");
   // For a job, though not here, 0 means no limit.
@@ -70,7 +70,7 @@ std::optional<std::int64_t> conf_minutes(const Entry* entry) {
 }
 
 std::int64_t conf_count(const Entry& entry, std::string_view text) {
-  const auto count = requests::slurm::parse_resource_count(text);
+  const auto count = readers::slurm::parse_resource_count(text);
   if (!count || !take_digits(text)) entry.fail("expected a count such as 4 or 24G");
   if (*count > kMaxMemory) entry.fail(fmt::format("a count cannot be more than {}", kMaxMemory));
   return *count;

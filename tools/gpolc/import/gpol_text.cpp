@@ -6,7 +6,7 @@
 
 #include "import/conf_file.hpp"
 #include "schema/frame.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::importer {
 

@@ -6,7 +6,7 @@
 
 #include "import/conf_values.hpp"
 #include "import/hardware.hpp"
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::importer {
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::importer {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "console.hpp"
 #include "input.hpp"
-#include "input_limits.hpp"
-#include "text.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::jsv {
 namespace {

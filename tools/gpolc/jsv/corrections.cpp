@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "requests/sge/resources.hpp"
+#include "readers/sge/resources.hpp"
 #include "schema/hostlist.hpp"
 
 namespace gpol::jsv {
 namespace {
 
-using requests::sge::list_items;
-using requests::sge::Role;
+using readers::sge::list_items;
+using readers::sge::Role;
 
 void append_item(std::string& list, std::string_view item) {
   list.append(list.empty() ? "" : ",").append(item);
@@ -44,14 +44,14 @@ class Corrector {
     std::string list;
     bool present = false;
     for (const std::string_view item : list_items(job_["l_hard"])) {
-      const std::string name = requests::sge::parse_resource(item).name;
-      const bool ours = requests::sge::role_of(name) == role;
+      const std::string name = readers::sge::parse_resource(item).name;
+      const bool ours = readers::sge::role_of(name) == role;
       present = present || ours;
       if (!ours) append_item(list, item);
       if (ours && !value.empty()) append_item(list, fmt::format("{}={}", name, value));
     }
     if (!present && !value.empty()) {
-      append_item(list, fmt::format("{}={}", requests::sge::usual_name(role), value));
+      append_item(list, fmt::format("{}={}", readers::sge::usual_name(role), value));
     }
     job_["l_hard"] = list;
   }
@@ -86,8 +86,8 @@ class Corrector {
     if (hosts.empty()) return;
     std::string expression = "!(" + hosts.substr(1) + ")";
     for (const std::string_view item : list_items(job_["l_hard"])) {
-      const engine::Setting resource = requests::sge::parse_resource(item);
-      if (requests::sge::role_of(resource.name) != Role::Host) continue;
+      const Setting resource = readers::sge::parse_resource(item);
+      if (readers::sge::role_of(resource.name) != Role::Host) continue;
       if (resource.value.ends_with(expression)) return;
       expression = fmt::format("({})&{}", resource.value, expression);
     }
@@ -146,7 +146,7 @@ class Corrector {
     return fmt::format("{}M", std::max<std::int64_t>(placed_.asked.memory_mib / slots, 1));
   }
 
-  const engine::Request& final_;
+  const Request& final_;
   const engine::Placement& placed_;
   Ruling& ruling_;
   Parameters& job_;
@@ -154,7 +154,7 @@ class Corrector {
 
 }  // namespace
 
-void correct(const engine::Request& asked, const engine::Report& report, Ruling& ruling) {
+void correct(const Request& asked, const engine::Report& report, Ruling& ruling) {
   Corrector corrector(report, ruling);
   corrector.apply(report.edits);
   const std::string_view type = report.request.text(Field::gpu_type);

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "accounts.hpp"
-#include "calendar.hpp"
 #include "jsv/corrections.hpp"
-#include "requests/submission.hpp"
+#include "readers/submission.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::jsv {
 namespace {
@@ -94,9 +94,9 @@ void Verifier::read(Parameters job) {
   // The master calls itself the client, but an interactive job has no command.
   const bool interactive =
       client == "qrsh" || client == "qlogin" || client == "qsh" || job["CMDNAME"] == "NONE";
-  engine::Request& request = bound_.request();
-  requests::read({.dialect = requests::Dialect::Sge, .argv = argv, .interactive = interactive},
-                 request);
+  Request& request = bound_.request();
+  readers::read({.dialect = readers::Dialect::Sge, .argv = argv, .interactive = interactive},
+                request);
   request.set_text(Field::user, job["USER"]);
   if (!job["GROUP"].empty()) request.set_item(Field::groups, job["GROUP"]);
   for (const std::string& group : cli::groups_of(job["USER"]))

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "engine/policy.hpp"
 

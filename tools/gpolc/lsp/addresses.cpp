@@ -6,8 +6,8 @@
 #include <charconv>
 #include <filesystem>
 
+#include "support/utf8.hpp"
 #include "syntax/scan.hpp"
-#include "utf8.hpp"
 
 namespace gpol::lsp {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "source.hpp"
+#include "support/source.hpp"
 
 namespace gpol::lsp {
 

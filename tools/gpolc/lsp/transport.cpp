@@ -10,7 +10,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "input_limits.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::lsp {
 namespace {

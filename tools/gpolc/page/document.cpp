@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::page {
 namespace {

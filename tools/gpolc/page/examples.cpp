@@ -5,12 +5,12 @@
 #include <cctype>
 #include <map>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "page/figures.hpp"
 #include "page/sample.hpp"
 #include "page/sections.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::page {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/report.hpp"
+#include "engine/report/report.hpp"
 #include "page/document.hpp"
 
 namespace gpol::page {

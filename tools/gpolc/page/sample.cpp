@@ -1,14 +1,14 @@
 #include "page/sample.hpp"
 
-#include "calendar.hpp"
 #include "command.hpp"
 #include "decide/test_request.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::page {
 
 void decide_sample(const engine::Policy& policy, const ir::Test& test, engine::BoundRequest& bound,
                    engine::Decision& decision) {
-  engine::Request& request = bound.request();
+  Request& request = bound.request();
   if (const auto obstacle = cli::read_test(policy, test, request)) {
     throw cli::Failure(policy.sources().location(test.span) +
                        ": this test cannot be run: " + *obstacle);

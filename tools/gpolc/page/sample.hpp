@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "engine/policy.hpp"
 

@@ -1,11 +1,11 @@
 // The sections that tell what a policy does to a job: routes, edits, rules, options and charges.
 #include <map>
 
-#include "calendar.hpp"
 #include "page/figures.hpp"
 #include "page/outline.hpp"
 #include "page/sections.hpp"
-#include "text.hpp"
+#include "support/calendar.hpp"
+#include "support/text.hpp"
 
 namespace gpol::page {
 namespace {

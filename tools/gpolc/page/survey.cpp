@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "page/sample.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::page {
 namespace {

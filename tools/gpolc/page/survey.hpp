@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/policy.hpp"
-#include "engine/report.hpp"
+#include "engine/report/report.hpp"
 
 namespace gpol::page {
 

@@ -10,9 +10,9 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "input_limits.hpp"
-#include "requests/problems.hpp"
-#include "requests/slurm/scan.hpp"
+#include "request/problems.hpp"
+#include "request/scan.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -75,8 +75,8 @@ void History::read_block(std::string& text) {
 void History::find_format() {
   std::string& text = first_block_;
   read_block(text);
-  if (text.starts_with(requests::kByteOrderMark)) text.erase(0, requests::kByteOrderMark.size());
-  if (requests::slurm::trim(text).empty()) return;
+  if (text.starts_with(readers::kByteOrderMark)) text.erase(0, readers::kByteOrderMark.size());
+  if (readers::slurm::trim(text).empty()) return;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     fail("it is in UTF-16; save it as UTF-8");
   }
@@ -89,15 +89,15 @@ void History::find_format() {
   // A title, or the command that made it, may stand above the first row.
   std::string_view rest = text;
   for (std::int64_t number = 1; !rest.empty(); ++number) {
-    const std::string_view whole = requests::slurm::take_until(rest, '\n');
-    const std::string_view line = requests::slurm::trim(whole);
+    const std::string_view whole = readers::slurm::take_until(rest, '\n');
+    const std::string_view line = readers::slurm::trim(whole);
     if (line == "{" || line == "[" || line.starts_with("[{")) {
       fail("it is one JSON document; give one request a line, or the output of sacct -P");
     }
     if (line.starts_with('{')) return;
-    header_ = requests::sacct::parse_header(whole.substr(0, whole.find('\r')));
+    header_ = readers::sacct::parse_header(whole.substr(0, whole.find('\r')));
     if (!header_) continue;
-    if (!header_->has_resources() && !header_->has(requests::sacct::Column::SubmitLine)) {
+    if (!header_->has_resources() && !header_->has(readers::sacct::Column::SubmitLine)) {
       fail(
           "no column says what the jobs asked for; add ReqTRES and SubmitLine to sacct's --format");
     }

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "requests/sacct/table.hpp"
+#include "readers/sacct/table.hpp"
 
 namespace gpol::cli {
 
@@ -27,7 +27,7 @@ class History {
   ~History();
 
   // Nothing for JSON Lines.
-  [[nodiscard]] const std::optional<requests::sacct::Header>& header() const { return header_; }
+  [[nodiscard]] const std::optional<readers::sacct::Header>& header() const { return header_; }
 
   // False at the end, and after stop(). Any thread may call both.
   bool next(HistoryBlock& block);
@@ -41,7 +41,7 @@ class History {
 
   std::string path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::optional<requests::sacct::Header> header_;
+  std::optional<readers::sacct::Header> header_;
 
   std::mutex mutex_;
   std::string first_block_;

@@ -6,18 +6,18 @@
 #include <future>
 
 #include "command.hpp"
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
-#include "engine/json_writer.hpp"
-#include "requests/json_request.hpp"
-#include "requests/sacct/row_reader.hpp"
-#include "requests/slurm/scan.hpp"
-#include "text.hpp"
+#include "engine/report/json_writer.hpp"
+#include "readers/json/json_request.hpp"
+#include "readers/sacct/row_reader.hpp"
+#include "request/scan.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {
 
-using RowResult = requests::sacct::RowReader::Result;
+using RowResult = readers::sacct::RowReader::Result;
 
 // One policy's reading and decision of the current line.
 class ReplayedJob {
@@ -34,15 +34,14 @@ class ReplayedJob {
     return RowResult::Job;
   }
 
-  [[nodiscard]] const engine::Problem* unreadable() const {
+  [[nodiscard]] const Problem* unreadable() const {
     const auto& problems = request().problems;
-    const auto found =
-        std::ranges::find(problems, engine::Problem::Kind::Unreadable, &engine::Problem::kind);
+    const auto found = std::ranges::find(problems, Problem::Kind::Unreadable, &Problem::kind);
     return found == problems.end() ? nullptr : &*found;
   }
 
   void decide(PolicyTally& tally) {
-    engine::Request& job = bound_.request();
+    Request& job = bound_.request();
     if (setup_.date || !job.has(Field::now)) {
       job.set_number(Field::now, setup_.date.value_or(setup_.today));
     }
@@ -76,7 +75,7 @@ class ReplayedJob {
     std::string id = json_.id();
     if (sacct && !sacct->job_id().empty()) id = engine::JsonWriter().text(sacct->job_id()).take();
     return {line_, std::move(id), std::string(request().text(Field::user)),
-            unreadable() ? std::vector<std::string>() : requests::to_argv(request()),
+            unreadable() ? std::vector<std::string>() : readers::to_argv(request()),
             std::move(message)};
   }
 
@@ -91,13 +90,13 @@ class ReplayedJob {
     return example(findings.empty() ? "" : findings[0].message);
   }
 
-  [[nodiscard]] const engine::Request& request() const { return bound_.request(); }
+  [[nodiscard]] const Request& request() const { return bound_.request(); }
   [[nodiscard]] bool has_lost_its_date() const {
     return !setup_.date && sacct && sacct->has_unread_date();
   }
   [[nodiscard]] bool is_accepted() const { return decision.verdict() == engine::Verdict::Accept; }
 
-  std::optional<requests::sacct::RowReader> sacct;
+  std::optional<readers::sacct::RowReader> sacct;
   engine::Decision decision;
 
  private:
@@ -111,7 +110,7 @@ class ReplayedJob {
 
   const engine::Policy& policy_;
   const ReplaySetup& setup_;
-  requests::JsonRequestReader json_;
+  readers::JsonRequestReader json_;
   engine::BoundRequest bound_;
   std::int64_t line_ = 0;
 };
@@ -147,8 +146,8 @@ class ReplayWorker {
     for (HistoryBlock block; history_.next(block);) {
       std::string_view rest = block.text;
       for (std::int64_t line = block.first_line; !rest.empty(); ++line) {
-        const std::string_view text = requests::slurm::take_until(rest, '\n');
-        if (!requests::slurm::trim(text).empty()) replay_line(text, line);
+        const std::string_view text = readers::slurm::take_until(rest, '\n');
+        if (!readers::slurm::trim(text).empty()) replay_line(text, line);
       }
     }
     return std::move(tally_);
@@ -164,7 +163,7 @@ class ReplayWorker {
     }
     if (result == RowResult::Step) ++tally_.steps;
     if (result != RowResult::Job) return;
-    if (const engine::Problem* const problem = job_.unreadable()) {
+    if (const Problem* const problem = job_.unreadable()) {
       tally_.skipped.count([&] { return job_.example(problem->message); });
       return;
     }

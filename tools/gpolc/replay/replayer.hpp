@@ -14,7 +14,7 @@ namespace gpol::cli {
 struct ReplaySetup {
   const engine::Policy* policy = nullptr;
   const engine::Policy* against = nullptr;  // may be null
-  std::vector<engine::Setting> facts;       // for the jobs that do not give them
+  std::vector<Setting> facts;               // for the jobs that do not give them
   std::optional<std::int64_t> date;         // in place of each job's own
   std::int64_t today = 0;                   // for the jobs that have none
 };

@@ -1,4 +1,4 @@
-#include "engine/json_writer.hpp"
+#include "engine/report/json_writer.hpp"
 #include "replay/summary.hpp"
 
 namespace gpol::cli {

@@ -2,7 +2,7 @@
 
 #include "console.hpp"
 #include "replay/summary.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -83,9 +83,9 @@ class SummaryPage {
 }  // namespace
 
 std::vector<std::string> history_notes(const History& history, const ReplayTally& tally) {
-  using requests::sacct::Column;
+  using readers::sacct::Column;
   if (!history.header()) return {};
-  const requests::sacct::Header& header = *history.header();
+  const readers::sacct::Header& header = *history.header();
   std::vector<std::string> notes{
       "sacct lists jobs after Slurm's defaults and the site's filters, and none that was refused."};
   if (const std::int64_t rebuilt = tally.current.jobs() - tally.with_submit_line; rebuilt > 0) {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/report.hpp"
+#include "engine/report/report.hpp"
 
 namespace gpol::cli {
 

@@ -8,7 +8,7 @@
 #include "console.hpp"
 #include "markdown_fence.hpp"
 #include "review/example.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

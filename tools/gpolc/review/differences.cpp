@@ -8,7 +8,7 @@
 #include <set>
 
 #include "decide/decision_text.hpp"
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {

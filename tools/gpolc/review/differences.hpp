@@ -5,7 +5,7 @@
 
 #include "analysis/diff/diff.hpp"
 #include "engine/policy.hpp"
-#include "engine/report.hpp"
+#include "engine/report/report.hpp"
 
 namespace gpol::cli {
 

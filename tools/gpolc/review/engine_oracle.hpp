@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/job.hpp"
-#include "engine/bound_request.hpp"
+#include "engine/bind/bound_request.hpp"
 #include "engine/decision.hpp"
 #include "engine/policy.hpp"
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "calendar.hpp"
 #include "engine/policy.hpp"
-#include "requests/submission.hpp"
-#include "text.hpp"
+#include "readers/submission.hpp"
+#include "support/calendar.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::array<std::pair<Field, const char*>, 4> kHostTexts{
      {Field::default_account, "account"}}};
 
 std::vector<std::string> options_of(const analysis::Job& job) {
-  engine::Request request;
+  Request request;
   for (const auto& [field, number] : job.numbers) request.set_number(field, number);
   for (const auto& [field, text] : job.texts) request.set_text(field, text);
   for (const auto& [field, items] : job.lists) {
@@ -31,7 +31,7 @@ std::vector<std::string> options_of(const analysis::Job& job) {
   if (request.has(Field::array_tasks)) {
     request.set_text(Field::array, fmt::format("1-{}", request.number(Field::array_tasks)));
   }
-  std::vector<std::string> argv = requests::to_argv(request);
+  std::vector<std::string> argv = readers::to_argv(request);
   // Most people write it this way.
   constexpr std::string_view kPerNode = "--gpus-per-node=";
   for (std::string& word : argv) {
@@ -93,13 +93,12 @@ void Example::write_members(engine::JsonWriter& json) const {
   json.close('}');
 }
 
-void Example::read(const engine::Policy& policy, std::int64_t today,
-                   engine::Request& request) const {
+void Example::read(const engine::Policy& policy, std::int64_t today, Request& request) const {
   const std::vector<std::string_view> words(argv_.begin(), argv_.end());
-  requests::read({.argv = words,
-                  .interactive = job_.numbers.contains(Field::interactive),
-                  .site_options = policy.site_options()},
-                 request);
+  readers::read({.argv = words,
+                 .interactive = job_.numbers.contains(Field::interactive),
+                 .site_options = policy.site_options()},
+                request);
   for (const auto& [field, name] : kHostTexts) {
     if (job_.texts.contains(field)) request.set_text(field, job_.texts.at(field));
   }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "analysis/job.hpp"
-#include "engine/json_writer.hpp"
-#include "engine/request.hpp"
+#include "engine/report/json_writer.hpp"
+#include "request/request.hpp"
 
 namespace gpol::engine {
 class Policy;
@@ -28,7 +28,7 @@ class Example {
   void write_members(engine::JsonWriter& json) const;
 
   // Leaves out the facts that `policy` does not declare, as its host would.
-  void read(const engine::Policy& policy, std::int64_t today, engine::Request& request) const;
+  void read(const engine::Policy& policy, std::int64_t today, Request& request) const;
 
  private:
   analysis::Job job_;

@@ -1,0 +1,201 @@
+#include "engine/bind/bound_request.hpp"
+
+#include <algorithm>
+
+#include "engine/bind/inputs.hpp"
+#include "engine/policy.hpp"
+#include "engine/policy_tables.hpp"
+#include "engine/report/refusals.hpp"
+#include "request/problems.hpp"
+#include "support/input_limits.hpp"
+
+namespace gpol::engine {
+namespace {
+
+// What a later component of a heterogeneous job takes from the first.
+constexpr std::array kSharedFields{Field::user,  Field::groups, Field::interactive,
+                                   Field::event, Field::actor,  Field::now};
+
+template <bool (*has_kind)(SlotKind)>
+constexpr auto kFieldsOf = [] {
+  std::array<Field, std::ranges::count_if(kFields, has_kind, &FieldInfo::kind)> fields{};
+  auto next = fields.begin();
+  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+    if (has_kind(kFields[i].kind)) *next++ = Field{i};
+  }
+  return fields;
+}();
+
+class Binder {
+ public:
+  Binder(Binding& binding, Component& component, const Request& request)
+      : binding_(binding),
+        program_(binding.policy->program()),
+        component_(component),
+        request_(request) {}
+
+  void bind(std::uint32_t position) {
+    component_.request = &request_;
+    component_.problems.clear();
+    check_sizes();
+    component_.frame.resize(std::max<std::size_t>(program_.request_slots, kFields.size()));
+    encode_fields();
+    fill_defaults(position);
+    bind_features();
+    bind_partitions();
+    bind_inputs(position);
+    component_.matchable =
+        component_.matcher.read(binding_.policy->tables().nodes, request_.text(Field::constraint),
+                                request_.text(Field::nodelist), request_.text(Field::exclude));
+    weigh(request_.problems);
+    weigh(component_.problems);
+  }
+
+ private:
+  std::int64_t& slot(Field field) { return component_.frame[index(field)]; }
+
+  bool is_within_limit(std::size_t count, std::string_view what) {
+    if (count <= limits::kListedNames) return true;
+    component_.problems.push_back(readers::too_large(what, limits::kListedNames));
+    return false;
+  }
+
+  // Readers stop at the limit, but a host can also set these itself.
+  void check_sizes() {
+    for (const Field field : {Field::groups, Field::partitions, Field::licenses, Field::gres}) {
+      is_within_limit(request_.items(field).size(), info(field).name);
+    }
+  }
+
+  void encode_fields() {
+    std::ranges::copy(request_.numbers(), component_.frame.begin());
+    for (const Field field : kFieldsOf<is_text>) {
+      if (slot(field) != kUnset) slot(field) = binding_.symbols.intern(request_.text(field));
+    }
+    for (const Field field : kFieldsOf<is_list>) {
+      slot(field) = request_.items(field).empty() ? ir::kEmptyList : encode_list(field);
+    }
+  }
+
+  ir::Handle encode_list(Field field) {
+    binding_.entries.clear();
+    for (const Counted& item : request_.items(field)) {
+      binding_.entries.push_back({binding_.symbols.intern(item.name),
+                                  std::clamp<std::int64_t>(item.count, 0, ir::kMaxInput)});
+    }
+    return binding_.symbols.intern(binding_.entries);
+  }
+
+  void fill_defaults(std::uint32_t position) {
+    const auto fill = [&](Field field, std::int64_t value) {
+      if (slot(field) == kUnset) slot(field) = value;
+    };
+    if (position > 0) {
+      const std::vector<std::int64_t>& first = binding_.components[0]->frame;
+      for (const Field field : kSharedFields) slot(field) = first[index(field)];
+      fill(Field::account, first[index(Field::account)]);
+      fill(Field::default_account, first[index(Field::default_account)]);
+    }
+    if (binding_.size > 1) fill(Field::het_index, position);
+    fill(Field::array_tasks, 1);
+    fill(Field::user, ir::kEmptyText);
+    fill(Field::actor, slot(Field::user));
+    if (slot(Field::event) == kUnset) slot(Field::event) = binding_.symbols.intern("submit");
+  }
+
+  void bind_features() {
+    slot(Field::features) = ir::kEmptyList;
+    const std::string_view text = request_.text(Field::constraint);
+    if (text.empty() || !binding_.constraint.parse(text)) return;
+    binding_.entries.clear();
+    for (const std::string_view feature : binding_.constraint.features()) {
+      binding_.entries.push_back({binding_.symbols.intern(feature)});
+    }
+    slot(Field::features) = binding_.symbols.intern(binding_.entries);
+  }
+
+  void bind_partitions() {
+    const std::vector<Partition>& declared = program_.cluster.partitions;
+    std::vector<std::uint32_t>& partitions = component_.partitions;
+    partitions.clear();
+    for (const Counted& named : request_.items(Field::partitions)) {
+      const auto found = std::ranges::find(declared, named.name, &Partition::name);
+      if (found == declared.end()) {
+        component_.problems.push_back(refuse_unknown_partition(program_.cluster, named.name));
+        break;
+      }
+      partitions.push_back(static_cast<std::uint32_t>(found - declared.begin()));
+    }
+    std::ranges::sort(partitions);
+    const PolicyTables& tables = binding_.policy->tables();
+    binding_.most_trials +=
+        partitions.empty() ? tables.most_routed : tables.count_candidates(partitions);
+  }
+
+  void bind_inputs(std::uint32_t position) {
+    if (position == 0) {
+      for (const ir::Input& input : program_.inputs) clear_input(input, component_.frame.data());
+      bind_settings(ast::InputKind::Fact, request_.facts);
+    } else {
+      const std::vector<std::int64_t>& first = binding_.components[0]->frame;
+      std::copy(first.begin() + kFields.size(), first.end(),
+                component_.frame.begin() + kFields.size());
+    }
+    bind_settings(ast::InputKind::Option, request_.site_options);
+  }
+
+  // An option that the policy does not declare is some other plugin's, and is left alone.
+  void bind_settings(ast::InputKind kind, const std::vector<Setting>& settings) {
+    if (!is_within_limit(settings.size(), kind == ast::InputKind::Fact ? "facts" : "site options"))
+      return;
+    for (const Setting& setting : settings) {
+      const auto input = std::ranges::find_if(program_.inputs, [&](const ir::Input& declared) {
+        return declared.kind == kind && declared.name == setting.name;
+      });
+      if (input == program_.inputs.end()) {
+        if (kind == ast::InputKind::Option) continue;
+        component_.problems.push_back(refuse_unknown_fact(program_, setting.name));
+      } else if (input->list &&
+                 !is_within_limit(std::ranges::count(setting.value, ',') + 1, "items in a list")) {
+        return;
+      } else if (!read_input(*input, setting.value, component_.frame.data(), binding_.symbols,
+                             binding_.entries)) {
+        component_.problems.push_back(refuse_input(*input, setting.value));
+      }
+    }
+  }
+
+  void weigh(const std::vector<Problem>& problems) {
+    for (const Problem& problem : problems) {
+      if (problem.kind == Problem::Kind::Warning) continue;
+      const bool refused = problem.kind == Problem::Kind::Refusal;
+      binding_.verdict = std::max(binding_.verdict, refused ? Verdict::Reject : Verdict::Error);
+    }
+  }
+
+  Binding& binding_;
+  const ir::Program& program_;
+  Component& component_;
+  const Request& request_;
+};
+
+}  // namespace
+
+void BoundRequest::bind(const Policy& policy) {
+  binding_.policy = &policy;
+  binding_.symbols.reset(&policy.program().symbols);
+  binding_.size = static_cast<std::uint32_t>(1 + request_.later_components.size());
+  binding_.most_trials = 0;
+  binding_.modifies = request_.text(Field::event) == "modify";
+  binding_.verdict = Verdict::Accept;
+  while (binding_.components.size() < binding_.size) {
+    binding_.components.push_back(std::make_unique<Component>());
+  }
+  for (std::uint32_t i = 0; i < binding_.size; ++i) {
+    const Request& request = i == 0 ? request_ : request_.later_components[i - 1];
+    Binder(binding_, *binding_.components[i], request).bind(i);
+  }
+  binding_.departure = find_departure(binding_);
+}
+
+}  // namespace gpol::engine

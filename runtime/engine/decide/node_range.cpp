@@ -1,0 +1,136 @@
+// Where a request leaves its node count open, a busy cluster may give another count than an idle
+// one. The range is capped so that every count left in it passes.
+#include <algorithm>
+
+#include "engine/decide/narrowing.hpp"
+#include "support/input_limits.hpp"
+
+namespace gpol::engine {
+namespace {
+
+class RangeCapper {
+ public:
+  explicit RangeCapper(CandidateEvaluator& evaluator)
+      : evaluator_(evaluator), state_(evaluator.state) {}
+
+  void run(std::span<Trial> trials) {
+    state_.node_counts.clear();
+    for_each_partition(evaluator_, trials, [&](std::span<Trial> partition) { survey(partition); });
+    for (const NodeCounts& counts : state_.node_counts) tighten(counts);
+    if (least_ == 0 && most_ == kMax31) return;
+    for (const NodeCounts& counts : state_.node_counts) settle(counts);
+    evaluator_.ruling.least_nodes = least_;
+    evaluator_.ruling.most_nodes = most_ == kMax31 ? 0 : most_;
+  }
+
+ private:
+  void survey(std::span<Trial> partition) {
+    std::int64_t usable = 0;
+    for_each_class(evaluator_, partition, [&](std::span<Trial> types) {
+      const auto found = std::ranges::find_if(types, [](const Trial& trial) {
+        return trial.outcome == Outcome::Passed || trial.outcome == Outcome::Spare;
+      });
+      if (found != types.end()) usable += (*found)[Placed::walk_available];
+    });
+
+    for (Trial& trial : partition) {
+      if (trial.outcome != Outcome::Passed) continue;
+      const std::int64_t idle = trial[Placed::nodes];
+      NodeCounts counts{&trial, std::min(idle, trial[Placed::fewest_nodes]),
+                        std::max(idle, trial[Placed::most_nodes])};
+      // What its class would need alone says nothing of a pool.
+      if (trial.pooled) counts.most = idle;
+      // Past the end of the class, Slurm goes on into the others.
+      if (trial.pooled || counts.most >= trial[Placed::walk_available]) {
+        counts.most = std::max(counts.most, std::min(trial[Placed::nodes_high], usable));
+      }
+      if (trial.pooled && trial[Placed::prefers_most] != 0) {
+        counts.fewest = std::min(counts.fewest, trial[Placed::nodes_low]);
+      }
+      if (!can_cap(trial)) counts.fewest = counts.most = idle;
+      counts.first_passing = last_that_passes(trial, counts.fewest, -1, counts.rule_below);
+      counts.last_passing = last_that_passes(trial, counts.most, 1, counts.rule_above);
+      state_.node_counts.push_back(counts);
+    }
+  }
+
+  // Given a maximum, Slurm holds a job to one node for each of its GPUs, which may be too few.
+  [[nodiscard]] bool can_cap(const Trial& trial) const {
+    const std::int64_t gpus = state_.field(evaluator_.component, trial.edited, Field::gpus);
+    return gpus <= 0 || trial[Placed::nodes] <= gpus;
+  }
+
+  static bool needs_pool(const Trial& trial, std::int64_t nodes) {
+    return trial.pooled || nodes > trial[Placed::walk_available];
+  }
+
+  // Goes from the trial's own count towards `end`. A count that Slurm cannot give breaks no rule.
+  std::int64_t last_that_passes(const Trial& trial, std::int64_t end, std::int64_t step,
+                                std::uint32_t& broken) {
+    std::int64_t nodes = trial[Placed::nodes];
+    if (nodes == end) return nodes;
+    state_.scratch_frame.assign(trial.placed, trial.placed + kPlaced.size());
+    Trial probe = trial;
+    probe.placed = state_.scratch_frame.data();
+    const std::uint32_t mark = state_.event_count;
+    for (std::int64_t tried = 0; nodes != end && tried < limits::kNodeCountsTried; ++tried) {
+      evaluator_.place_on(probe, nodes + step, needs_pool(trial, nodes + step));
+      const bool passes =
+          probe.fit() != Fit::Fits || (evaluator_.check(probe) && probe.denials == 0);
+      if (!passes) broken = state_.first_denial(probe);
+      state_.event_count = mark;
+      if (!passes) break;
+      nodes += step;
+    }
+    return nodes;
+  }
+
+  // A candidate has its say only if that leaves a count for itself and for the first candidate.
+  void tighten(const NodeCounts& counts) {
+    const std::int64_t least =
+        counts.first_passing > counts.fewest ? std::max(least_, counts.first_passing) : least_;
+    const std::int64_t most =
+        counts.last_passing < counts.most ? std::min(most_, counts.last_passing) : most_;
+    const auto leaves_one = [&](const NodeCounts& other) {
+      return std::max(least, other.first_passing) <= std::min(most, other.last_passing);
+    };
+    if (!leaves_one(counts) || !leaves_one(state_.node_counts.front())) return;
+    if (least != least_) evaluator_.ruling.least_rule = counts.rule_below;
+    if (most != most_) evaluator_.ruling.most_rule = counts.rule_above;
+    least_ = least;
+    most_ = most;
+  }
+
+  // Leaves the trial on a count within the cap: one that fails if there is such, so that its class
+  // is excluded.
+  void settle(const NodeCounts& counts) {
+    Trial& trial = *counts.trial;
+    const std::int64_t low = std::max(least_, counts.fewest);
+    const std::int64_t high = std::min(most_, counts.most);
+    if (low > high) {
+      trial.outcome = Outcome::Dropped;
+      return;
+    }
+    std::int64_t nodes = std::clamp(trial[Placed::nodes], low, high);
+    const bool spills = low < counts.first_passing || high > counts.last_passing;
+    if (spills)
+      nodes = high > counts.last_passing ? counts.last_passing + 1 : counts.first_passing - 1;
+    if (nodes == trial[Placed::nodes]) return;
+    evaluator_.examine_on(trial, nodes, needs_pool(trial, nodes));
+    trial.placed[index(Placed::exact)] = 0;
+    if (spills && trial.outcome == Outcome::Passed) trial.outcome = Outcome::Denied;
+  }
+
+  CandidateEvaluator& evaluator_;
+  Deliberation& state_;
+  std::int64_t least_ = 0;
+  std::int64_t most_ = kMax31;
+};
+
+}  // namespace
+
+void cap_node_range(CandidateEvaluator& evaluator, std::span<Trial> trials) {
+  RangeCapper(evaluator).run(trials);
+}
+
+}  // namespace gpol::engine

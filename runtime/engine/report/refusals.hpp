@@ -1,0 +1,27 @@
+// The refusals that the engine words itself. Readers, match.hpp and misfit.hpp have the others.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "ir/program.hpp"
+#include "request/request.hpp"
+
+namespace gpol::engine {
+
+inline constexpr std::string_view kNoPartitionRule = "slurm.no_partition";
+inline constexpr std::string_view kFaultRule = "gpol.fault";
+
+Problem refuse_unknown_partition(const Cluster& cluster, std::string_view name);
+Problem refuse_no_partition(const Cluster& cluster);
+// No class of these partitions that the job may use has the type.
+Problem refuse_gpu_type(const Cluster& cluster, std::span<const std::uint32_t> partitions,
+                        std::string_view type);
+Problem refuse_input(const ir::Input& input, std::string_view value);
+Problem refuse_unknown_fact(const ir::Program& program, std::string_view name);
+
+// The Slurm error that goes with a built-in rule; empty if none does.
+std::string_view slurm_error_of(std::string_view rule);
+
+}  // namespace gpol::engine

@@ -1,0 +1,41 @@
+#include "engine/report/report.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "support/text.hpp"
+
+namespace gpol::engine {
+
+std::string_view name(Verdict verdict) {
+  static constexpr std::array kNames{"accept", "reject", "error"};
+  return kNames[static_cast<std::size_t>(verdict)];
+}
+
+std::string_view name(FindingMode mode) {
+  static constexpr std::array kNames{"deny", "warn", "audit", "notice", "error"};
+  return kNames[static_cast<std::size_t>(mode)];
+}
+
+std::string describe(const Suggestion& suggestion) {
+  const std::vector<std::uint32_t>& parts = suggestion.components;
+  const std::string where =
+      parts.empty()
+          ? ""
+          : fmt::format("component{} {}: ", parts.size() == 1 ? "" : "s", fmt::join(parts, ", "));
+  if (suggestion.removed.empty()) return where + "add " + shell_join(suggestion.added);
+  if (suggestion.added.empty()) return where + "leave out " + shell_join(suggestion.removed);
+  return fmt::format("{}use {} in place of {}", where, shell_join(suggestion.added),
+                     shell_join(suggestion.removed));
+}
+
+std::string describe(const BillLine& line) {
+  const Quote& quote = line.quote;
+  if (quote.kind == Quote::Kind::NoAmount) return "no amount without a time limit";
+  std::string text = quote.least.decimal();
+  if (quote.most != quote.least) text += " to " + quote.most.decimal();
+  return line.unit.empty() ? text : text + " " + line.unit;
+}
+
+}  // namespace gpol::engine

@@ -1,0 +1,294 @@
+#include "engine/suggest/variations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <optional>
+
+#include "request/derived.hpp"
+#include "support/text.hpp"
+
+namespace gpol::engine {
+namespace {
+
+constexpr std::array kGpuFields{Field::gpus, Field::gpus_per_node, Field::gpus_per_task,
+                                Field::gpus_per_socket};
+constexpr std::array kMemoryFields{Field::memory_per_node, Field::memory_per_cpu,
+                                   Field::memory_per_gpu};
+
+// Counts are tried one by one this far, as a rule may want them to divide evenly.
+constexpr std::int64_t kSingleSteps = 16;
+constexpr std::int64_t kMinutesInYear = 525'600;
+
+// What a change costs beside the size of its step. Growing a job comes after shrinking it.
+constexpr double kRespelling = 0.125;
+constexpr double kShrinking = 0.5;
+constexpr double kRewording = 0.25;
+constexpr double kGrowing = 1;
+constexpr double kMoving = 1.5;
+constexpr double kLeavingOut = 3;
+
+class Varier {
+ public:
+  Varier(const Cluster& cluster, const Request& request, const RequestTest& test)
+      : cluster_(cluster), request_(request), test_(test) {}
+
+  std::vector<Variation> run() {
+    respell_gpu_type();
+    respell_partitions();
+    respell_features();
+    reword();
+    for (std::uint32_t i = 0; i < kFields.size(); ++i) vary_field(Field{i});
+    add_missing();
+    change_partition();
+    change_gpu_type();
+    return std::move(found_);
+  }
+
+ private:
+  // By the user, and not by the client.
+  [[nodiscard]] bool gives(Field field) const {
+    const std::optional<Field> flag = filled_flag_of(field);
+    return request_.has(field) && !(flag && request_.has(*flag));
+  }
+
+  template <typename Fields>
+  [[nodiscard]] auto count_given(const Fields& fields) const {
+    return std::ranges::count_if(fields, [&](Field field) { return request_.has(field); });
+  }
+
+  static Request with(Request request, Field field, std::int64_t value) {
+    request.set_number(field, value);
+    // Left as it was, the client's total would be matched by writing other counts.
+    request.unset(Field::min_cpus);
+    if (field == Field::nodes) request.set_number(Field::max_nodes, value);
+    if (const std::optional<Field> flag = filled_flag_of(field)) request.unset(*flag);
+    return request;
+  }
+
+  static Request without(Request request, Field field) {
+    request.unset(field);
+    if (field == Field::nodes) request.unset(Field::max_nodes);
+    return request;
+  }
+
+  bool offer(Request request, double distance) {
+    if (!test_(request)) return false;
+    found_.push_back({std::move(request), distance});
+    return true;
+  }
+
+  bool offer_number(Field field, std::int64_t from, std::int64_t to, double cost) {
+    const double ratio = static_cast<double>(to) / static_cast<double>(from);
+    return offer(with(request_, field, to), cost + std::abs(std::log2(ratio)));
+  }
+
+  // Offers the greatest multiple of `step` below `from` that passes.
+  bool lower(Field field, std::int64_t from, std::int64_t step, std::int64_t single_steps) {
+    const auto passes = [&](std::int64_t steps) {
+      return test_(with(request_, field, steps * step));
+    };
+    std::int64_t failing = (from + step - 1) / step;
+    std::int64_t trying = failing - 1;
+    while (trying >= 1 && !passes(trying)) {
+      failing = trying;
+      trying = --single_steps > 0 ? trying - 1 : trying / 2;
+    }
+    if (trying < 1) return false;
+    while (failing - trying > 1) {
+      const std::int64_t middle = trying + (failing - trying) / 2;
+      (passes(middle) ? trying : failing) = middle;
+    }
+    return offer_number(field, from, trying * step, kShrinking);
+  }
+
+  bool raise(Field field, std::int64_t from, std::int64_t single_steps) {
+    for (std::int64_t to = from + 1; to <= std::min(info(field).largest, (from + 1) * 64);
+         to = to < from + single_steps ? to + 1 : to * 2) {
+      if (offer_number(field, std::max<std::int64_t>(from, 1), to, kGrowing)) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::int64_t most_memory() const {
+    std::int64_t most = 1;
+    for (const NodeClass& node : cluster_.nodes) most = std::max(most, node.memory);
+    return most;
+  }
+
+  bool lower_memory(Field field, std::int64_t from) {
+    return lower(field, from, 1024, 0) || lower(field, std::min<std::int64_t>(from, 1024), 64, 0);
+  }
+
+  bool vary_number(Field field) {
+    const std::int64_t value = request_.number(field);
+    if (field == Field::time || field == Field::time_min) {
+      return lower(field, std::min(value, kMinutesInYear), 1, 0) || raise(field, value, 0);
+    }
+    if (std::ranges::count(kMemoryFields, field) > 0) {
+      return lower_memory(field, value == 0 ? most_memory() + 1 : value) ||
+             (value > 0 && raise(field, value, 0));
+    }
+    if (field == Field::nodes && request_.number(Field::max_nodes) != value &&
+        offer(with(request_, field, std::max<std::int64_t>(value, 1)), kShrinking)) {
+      return true;
+    }
+    const bool lowered = lower(field, value, 1, kSingleSteps);
+    return raise(field, value, kSingleSteps / 2) || lowered;
+  }
+
+  void vary_field(Field field) {
+    const FieldInfo& about = info(field);
+    const bool counts_gpus = std::ranges::count(kGpuFields, field) > 0;
+    const bool is_option = !about.option.empty() || field == Field::enforce_binding;
+    // Another account is no nearby request, and a job is not helped by losing its GPUs.
+    if (!is_option || !gives(field) || field == Field::max_nodes || field == Field::account) return;
+    if (about.kind == SlotKind::Number && vary_number(field)) return;
+    if (counts_gpus && count_given(kGpuFields) == 1) return;
+    Request request = without(request_, field);
+    if (field == Field::enforce_binding) {
+      std::erase_if(request.other_options,
+                    [](const std::string& word) { return word.starts_with("--gres-flags"); });
+    }
+    offer(std::move(request), field == Field::partitions ? kRewording + 1 : kLeavingOut);
+  }
+
+  // Empty if the name is known, or like none that is.
+  static std::optional<std::string> meant_by(std::string_view typed,
+                                             const std::vector<std::string>& known) {
+    return std::ranges::count(known, typed) > 0 ? std::nullopt : closest(typed, known);
+  }
+
+  [[nodiscard]] std::vector<std::string> gpu_types() const {
+    std::vector<std::string> types;
+    for (const NodeClass& node : cluster_.nodes) {
+      for (const Counted& type : node.gpus) {
+        const bool named = node.typed_gpus && !type.name.empty();
+        if (named && std::ranges::count(types, type.name) == 0) types.push_back(type.name);
+      }
+    }
+    return types;
+  }
+
+  // A longer name of the same card, such as a100_80gb for a100, comes before a near one, such as
+  // v100.
+  void respell_gpu_type() {
+    if (!request_.has(Field::gpu_type)) return;
+    const std::string typed(request_.text(Field::gpu_type));
+    std::vector<std::string> types = gpu_types();
+    if (std::ranges::count(types, typed) > 0) return;
+    const std::optional<std::string> near = closest(typed, types);
+    std::erase_if(types, [&](const std::string& type) {
+      return strcasestr(type.c_str(), typed.c_str()) == nullptr;
+    });
+    std::ranges::stable_sort(types, {}, [](const std::string& type) { return type.size(); });
+    if (near) types.push_back(*near);
+    Request request = request_;
+    for (const std::string& type : types) {
+      request.set_text(Field::gpu_type, type);
+      if (offer(request, kRespelling)) return;
+    }
+  }
+
+  void respell_partitions() {
+    std::vector<std::string> known;
+    known.reserve(cluster_.partitions.size());
+    for (const Partition& partition : cluster_.partitions) known.push_back(partition.name);
+    Request request = without(request_, Field::partitions);
+    bool changed = false;
+    for (const Counted& named : request_.items(Field::partitions)) {
+      const std::optional<std::string> meant = meant_by(named.name, known);
+      changed = changed || meant.has_value();
+      request.set_item(Field::partitions, meant.value_or(named.name));
+    }
+    if (changed) offer(std::move(request), kRespelling);
+  }
+
+  void respell_features() {
+    std::string_view rest = request_.text(Field::constraint);
+    if (rest.empty()) return;
+    std::vector<std::string> known;
+    for (const NodeClass& node : cluster_.nodes) {
+      known.insert(known.end(), node.features.begin(), node.features.end());
+    }
+    std::string respelt;
+    while (!rest.empty()) {
+      const std::string_view word =
+          rest.substr(0, std::max<std::size_t>(rest.find_first_of("&|,()[]*"), 1));
+      respelt += respelt.ends_with('*') ? std::string(word)
+                                        : meant_by(word, known).value_or(std::string(word));
+      rest.remove_prefix(word.size());
+    }
+    if (respelt == request_.text(Field::constraint)) return;
+    Request request = request_;
+    request.set_text(Field::constraint, respelt);
+    offer(std::move(request), kRespelling);
+  }
+
+  // The same job, said in a way that fixes its layout.
+  void reword() {
+    const std::int64_t nodes = std::max<std::int64_t>(request_.number(Field::nodes), 1);
+    const auto for_each_node = [&](Field total) {
+      return (std::max<std::int64_t>(request_.number(total), 1) + nodes - 1) / nodes;
+    };
+    const auto replace = [&](Field old, Field field, std::int64_t value) {
+      if (!gives(old) || gives(field)) return;
+      offer(with(with(without(request_, old), Field::nodes, nodes), field, value), kRewording);
+    };
+    const std::int64_t gpus = request_.has(Field::gpus_per_node)
+                                  ? request_.number(Field::gpus_per_node)
+                                  : for_each_node(Field::gpus);
+    if (count_given(kGpuFields) > 0) {
+      replace(Field::tasks_per_gpu, Field::tasks_per_node,
+              gpus * request_.number(Field::tasks_per_gpu));
+    }
+    replace(Field::tasks, Field::tasks_per_node, for_each_node(Field::tasks));
+    replace(Field::gpus, Field::gpus_per_node, gpus);
+    replace(Field::gpus_per_socket, Field::gpus_per_node,
+            request_.number(Field::gpus_per_socket) *
+                std::max<std::int64_t>(request_.number(Field::sockets_per_node), 1));
+  }
+
+  void add_missing() {
+    if (count_given(kGpuFields) == 0) {
+      raise(request_.number(Field::nodes) > 1 ? Field::gpus_per_node : Field::gpus, 0, 4);
+    }
+    if (!gives(Field::nodes)) raise(Field::nodes, 0, 4);
+    if (count_given(kMemoryFields) == 0) lower_memory(Field::memory_per_node, most_memory() + 1);
+    if (!request_.has(Field::time)) {
+      offer(with(request_, Field::time, 60), kMoving) || lower(Field::time, 60, 1, 0);
+    }
+  }
+
+  void change_partition() {
+    for (const Partition& partition : cluster_.partitions) {
+      Request request = without(request_, Field::partitions);
+      request.set_item(Field::partitions, partition.name);
+      if (offer(std::move(request), kMoving)) return;
+    }
+  }
+
+  void change_gpu_type() {
+    if (count_given(kGpuFields) == 0) return;
+    Request request = without(without(request_, Field::gpu_type), Field::several_gpu_types);
+    if (offer(request, kMoving)) return;
+    for (const std::string& type : gpu_types()) {
+      request.set_text(Field::gpu_type, type);
+      if (offer(request, kMoving)) return;
+    }
+  }
+
+  const Cluster& cluster_;
+  const Request& request_;
+  const RequestTest& test_;
+  std::vector<Variation> found_;
+};
+
+}  // namespace
+
+std::vector<Variation> vary(const Cluster& cluster, const Request& component,
+                            const RequestTest& test) {
+  return Varier(cluster, component, test).run();
+}
+
+}  // namespace gpol::engine

@@ -1,0 +1,253 @@
+#include "readers/json/json_request.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+
+#include "request/problems.hpp"
+#include "support/calendar.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
+
+namespace gpol::readers {
+namespace {
+
+using JsonValue = simdjson::dom::element;
+
+enum class JsonKey {
+  Id,
+  Argv,
+  User,
+  Groups,
+  Account,
+  Script,
+  Env,
+  Facts,
+  Now,
+  Interactive,
+  Dialect,
+  Event,
+  Actor,
+  Kind,  // this and the next describe an entry of `gpolc diff`
+  Detail,
+};
+
+struct JsonKeyInfo {
+  std::string_view name;
+  std::string_view form;
+};
+
+constexpr auto kJsonKeys = std::to_array<JsonKeyInfo>({
+    {"id", ""},
+    {"argv", "a list of strings"},
+    {"user", "a string"},
+    {"groups", "a list of strings"},
+    {"account", "a string"},
+    {"script", "a string"},
+    {"env", "an object of strings"},
+    {"facts", "an object of strings, numbers, booleans or lists of them"},
+    {"now", R"(a date such as "2027-06-30")"},
+    {"interactive", "true or false"},
+    {"dialect", R"("slurm", "pbs" or "sge")"},
+    {"event", R"("submit" or "modify")"},
+    {"actor", "a string"},
+    {"kind", ""},
+    {"detail", ""},
+});
+
+bool read_json_strings(JsonValue value, std::vector<std::string_view>& strings) {
+  simdjson::dom::array list;
+  if (value.get(list) != simdjson::SUCCESS) return false;
+  for (const JsonValue item : list) {
+    if (item.get(strings.emplace_back()) != simdjson::SUCCESS) return false;
+  }
+  return true;
+}
+
+// For a line that is not JSON, where the way that its file was saved explains that.
+std::string advice_on_saving(std::string_view line) {
+  if (line.find('\0') != std::string_view::npos)
+    return "it holds NUL bytes, as UTF-16 does; save it as UTF-8";
+  if (line.find("}\r{") != std::string_view::npos)
+    return "its lines end in CR alone; convert it with mac2unix";
+  if (line == "[" || line == "{") return "write each request on one line, with nothing around them";
+  return "";
+}
+
+// A value as it would be typed after NAME=.
+bool append_as_typed(JsonValue value, bool may_be_list, std::string& typed) {
+  if (value.is_object() || value.is_null()) return false;
+  if (value.is_array()) {
+    if (!may_be_list) return false;
+    std::string_view separator;
+    const simdjson::dom::array list = value.get_array().value_unsafe();
+    for (const JsonValue item : list) {
+      typed += std::exchange(separator, ",");
+      if (!append_as_typed(item, false, typed)) return false;
+    }
+  } else if (value.is_string()) {
+    typed += value.get_string().value_unsafe();
+  } else {
+    typed += simdjson::minify(value);
+  }
+  return true;
+}
+
+bool read_json_settings(JsonValue value, bool may_be_list, std::vector<Setting>& settings) {
+  simdjson::dom::object object;
+  if (value.get(object) != simdjson::SUCCESS) return false;
+  for (const auto [name, item] : object) {
+    settings.push_back({std::string(name), {}});
+    if (!append_as_typed(item, may_be_list, settings.back().value)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+class JsonRequestReader::State {
+ public:
+  State(std::span<const std::string> site_options, Dialect dialect)
+      : site_options_(site_options), dialect_(dialect) {}
+
+  void read(std::string_view line, Request& request) {
+    id.reset();
+    argv_.clear();
+    groups_.clear();
+    environment_.clear();
+    facts_.clear();
+    given_ = {.submission = {.dialect = dialect_, .site_options = site_options_}};
+    if (std::optional<Problem> problem = parse(line)) {
+      request.clear();
+      request.problems.push_back(std::move(*problem));
+      return;
+    }
+    given_.submission.argv = argv_;
+    given_.submission.environment = environment_;
+    readers::read(given_.submission, request);
+    if (!given_.user.empty()) request.set_text(Field::user, given_.user);
+    if (!given_.account.empty()) request.set_text(Field::default_account, given_.account);
+    if (!given_.event.empty()) request.set_text(Field::event, given_.event);
+    if (!given_.actor.empty()) request.set_text(Field::actor, given_.actor);
+    for (const std::string_view group : groups_) request.set_item(Field::groups, group);
+    request.set_number(Field::now, given_.now);
+    request.facts.swap(facts_);
+  }
+
+  std::optional<JsonValue> id;
+
+ private:
+  std::optional<Problem> parse(std::string_view line) {
+    if (line.size() > limits::kLineBytes) return too_large("bytes in a line", limits::kLineBytes);
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    JsonValue document;
+    if (const auto error = parser_.parse(line.data(), line.size()).get(document)) {
+      return unreadable(fmt::format("the line is not JSON: {}", simdjson::error_message(error)),
+                        advice_on_saving(line));
+    }
+    simdjson::dom::object object;
+    if (document.get(object) != simdjson::SUCCESS) {
+      return unreadable("the line is not a JSON object",
+                        R"(write one request a line, such as {"argv": ["--gpus=1"]})");
+    }
+    std::optional<Problem> problem = read_keys(object);
+    if (JsonValue late; problem && object["id"].get(late) == simdjson::SUCCESS) id = late;
+    return problem;
+  }
+
+  std::optional<Problem> read_keys(simdjson::dom::object object) {
+    std::bitset<kJsonKeys.size()> seen;
+    for (const auto [name, value] : object) {
+      const auto* const key = std::ranges::find(kJsonKeys, name, &JsonKeyInfo::name);
+      if (key == kJsonKeys.end()) return unknown_key(name);
+      const auto place = static_cast<std::size_t>(key - kJsonKeys.begin());
+      if (seen[place])
+        return unreadable(fmt::format("the key {} is given twice", backquoted(name)));
+      seen[place] = true;
+      if (!value.is_null() && !read_key(static_cast<JsonKey>(place), value)) {
+        return unreadable(fmt::format("{} must be {}", backquoted(name), key->form));
+      }
+    }
+    if (!given_.has_argv && !given_.submission.script) {
+      return unreadable("the request has neither `argv` nor `script`",
+                        R"(a job without options has "argv": [])");
+    }
+    if (groups_.size() > limits::kListedNames) return too_large("groups", limits::kListedNames);
+    return std::nullopt;
+  }
+
+  bool read_key(JsonKey key, JsonValue value) {
+    std::string_view text;
+    const bool is_string = value.get(text) == simdjson::SUCCESS;
+    switch (key) {
+      case JsonKey::Id: id = value; return true;
+      case JsonKey::Argv: given_.has_argv = true; return read_json_strings(value, argv_);
+      case JsonKey::User: given_.user = text; return is_string;
+      case JsonKey::Groups: return read_json_strings(value, groups_);
+      case JsonKey::Account: given_.account = text; return is_string;
+      case JsonKey::Script: given_.submission.script = text; return is_string;
+      case JsonKey::Env: return read_json_settings(value, false, environment_);
+      case JsonKey::Facts: return read_json_settings(value, true, facts_);
+      case JsonKey::Now: given_.now = parse_date(text).value_or(kUnset); return given_.now >= 0;
+      case JsonKey::Interactive:
+        return value.get(given_.submission.interactive) == simdjson::SUCCESS;
+      case JsonKey::Dialect: {
+        const std::optional<Dialect> dialect = find_dialect(text);
+        given_.submission.dialect = dialect.value_or(dialect_);
+        return dialect.has_value();
+      }
+      case JsonKey::Event: given_.event = text; return text == "submit" || text == "modify";
+      case JsonKey::Actor: given_.actor = text; return is_string;
+      case JsonKey::Kind:
+      case JsonKey::Detail: return true;
+    }
+    return false;
+  }
+
+  static Problem unknown_key(std::string_view name) {
+    std::vector<std::string> known;
+    known.reserve(kJsonKeys.size());
+    for (const JsonKeyInfo& key : kJsonKeys) known.emplace_back(key.name);
+    const std::optional<std::string> meant = closest(name, known);
+    return unreadable(fmt::format("unknown key {}", backquoted(name)),
+                      meant ? fmt::format("did you mean `{}`?", *meant) : "");
+  }
+
+  // The views point into the parser.
+  struct Given {
+    Submission submission;
+    std::string_view user;
+    std::string_view account;
+    std::string_view event;
+    std::string_view actor;
+    std::int64_t now = kUnset;
+    bool has_argv = false;
+  };
+
+  std::span<const std::string> site_options_;
+  Dialect dialect_;
+  simdjson::dom::parser parser_;
+  Given given_;
+  std::vector<std::string_view> argv_;
+  std::vector<std::string_view> groups_;
+  std::vector<Setting> environment_;
+  std::vector<Setting> facts_;
+};
+
+JsonRequestReader::JsonRequestReader(std::span<const std::string> site_options, Dialect dialect)
+    : state_(std::make_unique<State>(site_options, dialect)) {}
+
+JsonRequestReader::~JsonRequestReader() = default;
+
+void JsonRequestReader::read(std::string_view line, Request& request) {
+  state_->read(line, request);
+}
+
+std::string JsonRequestReader::id() const {
+  return state_->id ? simdjson::minify(*state_->id) : std::string();
+}
+
+}  // namespace gpol::readers

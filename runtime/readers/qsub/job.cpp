@@ -1,0 +1,141 @@
+#include "readers/qsub/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "readers/slurm/options/option_scanner.hpp"
+#include "readers/slurm/options/reader.hpp"
+#include "request/problems.hpp"
+#include "support/input_limits.hpp"
+#include "support/text.hpp"
+
+namespace gpol::readers::qsub {
+namespace {
+
+// Slurm reads 0 as no limit.
+std::int64_t whole_minutes(std::int64_t seconds) {
+  return std::max<std::int64_t>(divide_up(seconds, 60), 1);
+}
+
+// These have no syntax of Slurm's to go through.
+void fill_plain_fields(const Job& job, Request& request) {
+  const auto text = [&](Field field, const std::string& value) {
+    if (!value.empty()) request.set_text(field, value);
+  };
+  text(Field::account, job.account.empty() ? job.project : job.account);
+  text(Field::wckey, job.project);
+  text(Field::name, job.name);
+  text(Field::mail_user, job.mail_user);
+  text(Field::work_dir, job.work_dir);
+  text(Field::reservation, job.reservation);
+  text(Field::array, job.array);
+  for (const std::string& queue : job.queues) request.set_item(Field::partitions, queue);
+  if (job.seconds) request.set_number(Field::time, whole_minutes(*job.seconds));
+  if (job.endless) request.set_number(Field::time, kUnlimited);
+  if (job.least_seconds) request.set_number(Field::time_min, whole_minutes(*job.least_seconds));
+  request.set_number(Field::array_tasks, job.array_tasks);
+  request.set_number(Field::interactive, job.interactive ? 1 : 0);
+}
+
+}  // namespace
+
+void fill_request(const Job& job, Request& request) {
+  if (is_refused(request)) return;
+  std::vector<std::string_view> argv;
+  for (const std::vector<std::string>& component : job.components) {
+    if (&component != job.components.data()) argv.emplace_back(":");
+    argv.insert(argv.end(), component.begin(), component.end());
+    if (job.exclusive) argv.emplace_back("--exclusive");
+  }
+  slurm::read({.argv = argv}, request);
+  fill_plain_fields(job, request);
+  for (Request& component : request.later_components) fill_plain_fields(job, component);
+}
+
+void Complaints::refuse(std::string_view rule, std::string message, std::string hint) {
+  readers::refuse(request_, fmt::format("{}.{}", dialect_, rule), std::move(message),
+                  std::move(hint));
+}
+
+void Complaints::warn(std::string_view rule, std::string message, std::string hint) {
+  readers::warn(request_, fmt::format("{}.{}", dialect_, rule), std::move(message),
+                std::move(hint));
+}
+
+void Complaints::bad_value(std::string_view typed, std::string_view expected) {
+  if (const std::optional<Problem> pasted = slurm::pasted_character(typed)) {
+    refuse("bad_value", pasted->message, pasted->hint);
+  } else {
+    refuse("bad_value", fmt::format("{} is not {}", backquoted(typed), expected));
+  }
+}
+
+void Complaints::unknown_option(std::string_view word, const std::vector<std::string>& known) {
+  std::string hint;
+  if (const std::optional<Problem> pasted = slurm::pasted_character(word)) {
+    hint = pasted->message + "; " + pasted->hint;
+  } else if (const auto guess = closest(word, known)) {
+    hint = fmt::format("did you mean {}?", *guess);
+  }
+  refuse("unknown_option", fmt::format("{} is not an option of qsub", backquoted(word)), hint);
+}
+
+void Complaints::check_saved_form(std::string_view script) {
+  if (script.find('\0') != std::string_view::npos) {
+    warn("ignored_directive", "the script holds NUL bytes, as UTF-16 does, which hide directives",
+         "save it as UTF-8");
+    return;
+  }
+  const std::string_view line = script.substr(0, script.find('\n'));
+  if (line.find_first_not_of('\r', line.find('\r')) == std::string_view::npos) return;
+  warn("ignored_directive", "the script's lines end in CR alone, so qsub reads them as one",
+       "convert it, for instance with mac2unix");
+}
+
+bool Complaints::too_many(std::size_t count, std::string_view what, std::size_t limit) {
+  if (count > limit && !is_refused(request_)) request_.problems.push_back(too_large(what, limit));
+  return count > limit;
+}
+
+bool Complaints::count_words(std::size_t more) {
+  words_ += more;
+  return !too_many(words_, "option words", limits::kOptions);
+}
+
+std::string Complaints::name(std::string_view text, std::string_view of_what) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz0123456789_.-+";
+  if (!text.empty() && lowered(text).find_first_not_of(kLetters) == std::string::npos) {
+    return std::string(text);
+  }
+  bad_value(text, fmt::format("the name of {}", of_what));
+  return {};
+}
+
+std::optional<std::int64_t> parse_whole(std::string_view text, std::int64_t most) {
+  std::int64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || stop != text.data() + text.size() || text.front() == '-' ||
+      value > most)
+    return {};
+  return value;
+}
+
+std::vector<std::string_view> split_at(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.push_back(text.substr(start, text.find(separator, start) - start));
+  }
+  return parts;
+}
+
+std::string lowered(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(text, result.begin(), [](char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
+  });
+  return result;
+}
+
+}  // namespace gpol::readers::qsub

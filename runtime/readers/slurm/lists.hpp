@@ -1,0 +1,59 @@
+// The values that reach the controller as text: lists of resources, partitions, licences, hosts
+// and array indices. Options and descriptors share these readers, so they cannot disagree.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "request/request.hpp"
+
+namespace gpol::readers::slurm {
+
+struct GpuCount {
+  Field total;
+  Field by_type;
+};
+
+// In the order in which Slurm reads them.
+inline constexpr std::array<GpuCount, 4> kGpuCounts{{
+    {Field::gpus, Field::gpus_by_type},
+    {Field::gpus_per_node, Field::gpus_per_node_by_type},
+    {Field::gpus_per_socket, Field::gpus_per_socket_by_type},
+    {Field::gpus_per_task, Field::gpus_per_task_by_type},
+}};
+
+bool names_gpus(const Request& request);
+
+// 0 if it is not there.
+std::int64_t count_of(const std::vector<Counted>& items, std::string_view name);
+
+// Removes "gres:" or "gres/".
+bool take_gres_prefix(std::string_view& entry);
+
+// Each of these adds to `request`, and refuses there what is malformed.
+
+// "2" or "a100:2,v100", for one of kGpuCounts.
+void read_gpus(std::string_view list, Field field, Request& request);
+// The value of --gres.
+void read_gres(std::string_view list, Request& request);
+// Trackable resources as any release writes them: "gpu:2", "gres:gpu:2", "gres/gpu=2,cpu=4". GPUs
+// go to `field`, and other generic resources are read if it is gpus_per_node. Returns the rest.
+struct OtherTres {
+  std::int64_t cpus = kUnset;
+  std::string entries;
+};
+OtherTres read_tres(std::string_view list, Field field, Request& request);
+void warn_unread_tres(std::string_view entries, Request& request);
+// The number that such a list gives for each GPU, or kUnset.
+std::int64_t read_per_gpu(std::string_view list);
+
+void read_partitions(std::string_view list, Request& request);
+void read_licenses(std::string_view list, Request& request);
+void read_array(std::string_view indices, Request& request);
+// Replaces an earlier value.
+void set_site_option(std::string_view name, std::string_view value, Request& request);
+// For nodelist or exclude.
+void read_hosts(std::string_view list, Field field, Request& request);
+
+}  // namespace gpol::readers::slurm

@@ -1,0 +1,203 @@
+#include <fmt/core.h>
+
+#include "readers/slurm/lists.hpp"
+#include "request/problems.hpp"
+#include "request/scan.hpp"
+#include "request/values.hpp"
+#include "support/input_limits.hpp"
+
+namespace gpol::readers::slurm {
+namespace {
+
+struct Amount {
+  std::string_view type;
+  std::int64_t count = 1;
+};
+
+// "2", "a100" or "a100:2".
+std::optional<Amount> parse_amount(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  const std::size_t colon = text.find_first_of(":=");
+  if (colon == std::string_view::npos) {
+    const std::optional<std::int64_t> count = parse_resource_count(text);
+    return count ? Amount{{}, *count} : Amount{text, 1};
+  }
+  if (colon == 0 || colon + 1 == text.size()) return std::nullopt;
+  const std::optional<std::int64_t> count = parse_resource_count(text.substr(colon + 1));
+  return count ? std::optional(Amount{text.substr(0, colon), *count}) : std::nullopt;
+}
+
+// The client takes "1.5" and "-1" for type names, and the controller then refuses them.
+bool is_number_like(std::string_view name) {
+  return !name.empty() && name.find_first_not_of("0123456789.-") == std::string_view::npos;
+}
+
+std::optional<Amount> read_amount(std::string_view text, std::string_view entry, Request& request) {
+  const std::optional<Amount> amount = parse_amount(text);
+  if (!amount || (amount->type == text && is_number_like(text))) {
+    refuse(request, rules::kBadValue,
+           fmt::format("{} is not a count of GPUs or of another resource", backquoted(entry)),
+           "give a whole number, a type, or both: --gpus=2, --gpus=TYPE:2, --gres=gpu:TYPE:2");
+  }
+  return amount;
+}
+
+void spread_over_types(Request& request) {
+  const std::string type(request.text(Field::gpu_type));
+  for (const GpuCount& count : kGpuCounts) {
+    const std::int64_t number = request.number(count.total);
+    if (number > 0) request.set_item(count.by_type, type, number);
+  }
+  request.set_item(Field::gpu_types, type);
+  request.set_number(Field::several_gpu_types, 1);
+  request.unset(Field::gpu_type);
+}
+
+// A later entry of one type replaces an earlier one, unless its count is zero.
+void add_gpus(Amount amount, Field field, Request& request) {
+  if (amount.count == 0) {
+    if (!request.has(field)) request.set_number(field, 0);
+    return;
+  }
+  const bool several = request.has(Field::several_gpu_types);
+  if (!names_gpus(request)) {
+    if (!amount.type.empty()) request.set_text(Field::gpu_type, amount.type);
+    request.set_number(field, amount.count);
+  } else if (!several && amount.type == request.text(Field::gpu_type)) {
+    request.set_number(field, amount.count);
+  } else if (amount.type.empty() || (!several && !request.has(Field::gpu_type))) {
+    refuse(request, rules::kConflict, "GPUs are asked for both with a type and without one",
+           "name the type in every GPU option, or in none");
+  } else {
+    if (!several) spread_over_types(request);
+    const Field by_type = std::ranges::find(kGpuCounts, field, &GpuCount::total)->by_type;
+    request.set_item(Field::gpu_types, amount.type);
+    request.set_item(by_type, amount.type, std::min(amount.count, kMax31));
+    std::int64_t sum = 0;
+    for (const Counted& item : request.items(by_type)) sum += item.count;
+    request.set_number(field, sum);
+  }
+}
+
+void add_other_resource(std::string_view name, Amount amount, Request& request) {
+  if (amount.count == 0) return;
+  if (!amount.type.empty()) {
+    std::vector<Counted>& typed = request.fine_print.typed_gres;
+    const std::string key = fmt::format("{}:{}", name, amount.type);
+    const std::int64_t others = count_of(request.items(Field::gres), name) - count_of(typed, key);
+    std::erase_if(typed, [&key](const Counted& item) { return item.name == key; });
+    typed.push_back({key, amount.count});
+    amount.count = std::min(amount.count + std::max<std::int64_t>(others, 0), kHuge);
+  }
+  request.set_item(Field::gres, name, amount.count);
+}
+
+// Splits "gpu:a100:2" into its name and the rest. A name alone stands for one.
+std::pair<std::string_view, std::string_view> split_resource(std::string_view entry) {
+  const std::size_t end = entry.find_first_of(":=");
+  if (end == std::string_view::npos) return {entry, "1"};
+  return {entry.substr(0, end), entry.substr(end + 1)};
+}
+
+void add_resource(std::string_view entry, Field field, Request& request) {
+  const auto [name, text] = split_resource(entry);
+  const std::optional<Amount> amount = read_amount(text, entry, request);
+  if (!amount) return;
+  if (name == "gpu") {
+    add_gpus(*amount, field, request);
+  } else {
+    add_other_resource(name, *amount, request);
+  }
+}
+
+// Calls `read` with each entry that is not empty.
+template <typename Read>
+void read_resource_entries(std::string_view list, Request& request, const Read& read) {
+  for (std::size_t entries = 0; !list.empty(); ++entries) {
+    if (entries == limits::kListedNames) {
+      request.problems.push_back(too_large("resources in a list", limits::kListedNames));
+      return;
+    }
+    const std::string_view entry = take_until(list, ',');
+    if (!entry.empty()) read(entry);
+  }
+}
+
+}  // namespace
+
+bool take_gres_prefix(std::string_view& entry) {
+  return take(entry, "gres:") || take(entry, "gres/");
+}
+
+bool names_gpus(const Request& request) {
+  return std::ranges::any_of(
+      kGpuCounts, [&request](const GpuCount& count) { return request.number(count.total) > 0; });
+}
+
+std::int64_t count_of(const std::vector<Counted>& items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &Counted::name);
+  return found == items.end() ? 0 : found->count;
+}
+
+void read_gpus(std::string_view list, Field field, Request& request) {
+  read_resource_entries(list, request, [&](std::string_view entry) {
+    if (const auto amount = read_amount(entry, entry, request)) add_gpus(*amount, field, request);
+  });
+}
+
+void read_gres(std::string_view list, Request& request) {
+  if (same_word(list, "none")) return;
+  read_resource_entries(list, request, [&](std::string_view entry) {
+    take(entry, "gres:");
+    const std::string_view name = entry.substr(0, entry.find(':'));
+    if (name.starts_with("gres/")) {
+      refuse(request, rules::kBadValue,
+             fmt::format("{} in --gres has the prefix gres/, which not every Slurm release takes",
+                         backquoted(name)),
+             fmt::format("write {}", backquoted(entry.substr(entry.find('/') + 1))));
+    } else if (name != "gpu" && (name.empty() || same_word(name, "gpu") || is_number_like(name) ||
+                                 name.find_first_of("/=") != std::string_view::npos)) {
+      refuse(request, rules::kBadValue,
+             fmt::format("{} in --gres is not the name of a resource", backquoted(name)),
+             "write NAME:COUNT or NAME:TYPE:COUNT, as in --gres=gpu:2");
+    } else {
+      add_resource(entry, Field::gpus_per_node, request);
+    }
+  });
+}
+
+OtherTres read_tres(std::string_view list, Field field, Request& request) {
+  OtherTres other;
+  read_resource_entries(list, request, [&](const std::string_view whole) {
+    std::string_view entry = whole;
+    const bool is_gres = take_gres_prefix(entry);
+    const auto [name, text] = split_resource(entry);
+    if (name == "gpu" || field == Field::gpus_per_node) {
+      add_resource(entry, field, request);
+    } else if (const auto cpus = parse_count(text); cpus && !is_gres && name == "cpu") {
+      other.cpus = *cpus;
+    } else {
+      other.entries += fmt::format("{}{}", other.entries.empty() ? "" : ",", whole);
+    }
+  });
+  return other;
+}
+
+void warn_unread_tres(std::string_view entries, Request& request) {
+  warn(request, rules::kNotChecked,
+       fmt::format("the resources {} are not taken into account", backquoted(entries)));
+}
+
+std::int64_t read_per_gpu(std::string_view list) {
+  std::int64_t number = kUnset;
+  while (!list.empty()) {
+    std::string_view entry = take_until(list, ',');
+    take_gres_prefix(entry);
+    const auto [name, text] = split_resource(entry);
+    const std::optional<Amount> amount = parse_amount(text);
+    if (name == "gpu" && amount) number = std::max(number, amount->count);
+  }
+  return number;
+}
+
+}  // namespace gpol::readers::slurm

@@ -1,0 +1,158 @@
+#include "request/shape.hpp"
+
+#include <algorithm>
+
+#include "readers/submission.hpp"
+#include "request/problems.hpp"
+
+namespace gpol::readers::slurm {
+namespace {
+
+bool asks_both(const Request& request, Field one, Field other) {
+  return request.number(one) > 0 && request.number(other) > 0;
+}
+
+// Which of the values that may have been filled in are taken to be so.
+struct Omitted {
+  bool nodes = false;
+  bool tasks = false;
+  bool tasks_per_node = false;
+};
+
+Shape without(Shape shape, Omitted omitted, const Request& request) {
+  if (omitted.nodes) shape.nodes = shape.max_nodes = kUnset;
+  if (omitted.tasks) shape.tasks = kUnset;
+  if (omitted.tasks_per_node) shape.tasks_per_node = kUnset;
+  if (request.has(Field::cpus_per_task_filled)) shape.cpus_per_task = kUnset;
+  if (request.has(Field::min_cpus_per_node_filled)) shape.min_cpus_per_node = kUnset;
+  if (asks_both(request, Field::gpus_per_socket, Field::gpus_per_task)) {
+    shape.tasks_per_socket = kUnset;
+  }
+  return shape;
+}
+
+// Finds the form of `typed` that makes the client send `sent`. The client may have overwritten two
+// things: the top of a node range, and a task count beside --ntasks-per-gpu, which min_cpus keeps.
+std::optional<Shape> find_typed(const Shape& typed, const Shape& sent, bool knows_tasks_set,
+                                const Request& request) {
+  const bool may_widen = typed.max_nodes != kUnset && typed.max_nodes == typed.nodes;
+  const bool may_recount = typed.tasks != kUnset && request.has(Field::tasks_per_gpu);
+  for (const bool widen : {false, true}) {
+    for (const bool recount : {false, true}) {
+      if ((widen && !may_widen) || (recount && !may_recount)) continue;
+      Shape candidate = typed;
+      if (widen) ++candidate.max_nodes;
+      if (recount) {
+        candidate.tasks = std::max<std::int64_t>(
+            sent.min_cpus / std::max<std::int64_t>(typed.cpus_per_task, 1), 1);
+      }
+      Shape result = candidate;
+      fill_tasks(result, request);
+      if (fill_from_gpus(result, request)) continue;
+      if (!knows_tasks_set) result.tasks_set = sent.tasks_set;
+      if (result == sent) return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+Omitted find_omitted(const Shape& sent, const Request& request) {
+  const bool gpus_give_tasks =
+      request.has(Field::tasks_per_gpu) || request.has(Field::gpus_per_task);
+  const Omitted possible{
+      .nodes = sent.nodes != kUnset && (request.has(Field::nodelist) ||
+                                        asks_both(request, Field::gpus, Field::gpus_per_node)),
+      .tasks = sent.tasks != kUnset &&
+               (sent.tasks_per_node != kUnset || gpus_give_tasks ||
+                (sent.nodes != kUnset &&
+                 (request.has(Field::sockets_per_node) || request.has(Field::cores_per_socket) ||
+                  request.has(Field::threads_per_core)))),
+      .tasks_per_node = asks_both(request, Field::gpus_per_node, Field::gpus_per_task)};
+  // From the most omissions to the fewest.
+  const unsigned all =
+      (possible.nodes ? 4U : 0U) | (possible.tasks ? 2U : 0U) | (possible.tasks_per_node ? 1U : 0U);
+  for (unsigned some = all; some != 0; some = (some - 1) & all) {
+    const Omitted omitted{(some & 4U) != 0, (some & 2U) != 0, (some & 1U) != 0};
+    if (find_typed(without(sent, omitted, request), sent, true, request)) return omitted;
+  }
+  // Another release, or srun, fills in by other rules; the descriptor's flag is all there is.
+  return {.tasks = possible.tasks && gpus_give_tasks && !sent.tasks_set};
+}
+
+}  // namespace
+
+void store_shape(const Shape& sent, Request& request) {
+  // Once the client has done its sums, a 0 from -B stands for any.
+  for (const Field field :
+       {Field::sockets_per_node, Field::cores_per_socket, Field::threads_per_core}) {
+    if (request.number(field) == 0) request.unset(field);
+  }
+  request.set_number(Field::nodes, sent.nodes);
+  request.set_number(Field::max_nodes, sent.max_nodes);
+  request.set_number(Field::tasks, sent.tasks);
+  request.set_number(Field::tasks_per_node, sent.tasks_per_node);
+  request.set_number(Field::tasks_per_socket, sent.tasks_per_socket);
+  request.set_number(Field::cpus_per_task, sent.cpus_per_task);
+  request.set_number(Field::min_cpus_per_node, sent.min_cpus_per_node);
+  request.set_number(Field::min_cpus, sent.min_cpus);
+
+  const auto mark = [&request](Field flag, bool value) { request.set_number(flag, value ? 1 : 0); };
+  const bool has_cpus = sent.cpus_per_task != kUnset;
+  mark(Field::cpus_per_task_filled,
+       has_cpus && !sent.cpus_set && asks_both(request, Field::cpus_per_gpu, Field::gpus_per_task));
+  mark(Field::min_cpus_per_node_filled,
+       has_cpus && sent.cpus_set && sent.min_cpus_per_node == sent.cpus_per_task);
+  const Omitted omitted = find_omitted(sent, request);
+  mark(Field::nodes_filled, omitted.nodes);
+  mark(Field::tasks_filled, omitted.tasks);
+  mark(Field::tasks_per_node_filled, omitted.tasks_per_node);
+}
+
+Shape stored_shape(const Request& request) {
+  return {
+      .nodes = request.number(Field::nodes),
+      .max_nodes = request.number(Field::max_nodes),
+      .tasks = request.number(Field::tasks),
+      .tasks_per_node = request.number(Field::tasks_per_node),
+      .tasks_per_socket = request.number(Field::tasks_per_socket),
+      .cpus_per_task = request.number(Field::cpus_per_task),
+      .min_cpus_per_node = request.number(Field::min_cpus_per_node),
+      .min_cpus = request.number(Field::min_cpus),
+      .tasks_set = request.has(Field::tasks) && !request.has(Field::tasks_filled),
+      .cpus_set = request.has(Field::cpus_per_task) && !request.has(Field::cpus_per_task_filled)};
+}
+
+Shape typed_shape(const Request& request) {
+  const Shape sent = stored_shape(request);
+  // A host list fills in no upper bound, so one that stands beside it was put there since.
+  const bool was_capped = request.has(Field::nodelist) && sent.max_nodes != kUnset &&
+                          !asks_both(request, Field::gpus, Field::gpus_per_node);
+  Shape typed =
+      without(sent,
+              {request.has(Field::nodes_filled) && !was_capped, request.has(Field::tasks_filled),
+               request.has(Field::tasks_per_node_filled)},
+              request);
+  if (typed.nodes == kUnset && typed.max_nodes != kUnset) typed.nodes = 1;
+  if (typed.max_nodes != kUnset) typed.max_nodes = std::max(typed.max_nodes, typed.nodes);
+  return find_typed(typed, sent, false, request).value_or(typed);
+}
+
+void check_node_count(Request& request) {
+  if (request.number(Field::nodes) == 0 && request.number(Field::max_nodes) <= 0) {
+    refuse(request, rules::kBadValue, "the job asks for no nodes", "write --nodes=1 or more");
+  }
+}
+
+}  // namespace gpol::readers::slurm
+
+namespace gpol::readers {
+
+std::optional<Problem> rederive(Request& request) {
+  slurm::Shape shape = slurm::typed_shape(request);
+  slurm::fill_tasks(shape, request);
+  if (const auto conflict = slurm::fill_from_gpus(shape, request)) return conflict->problem();
+  slurm::store_shape(shape, request);
+  return std::nullopt;
+}
+
+}  // namespace gpol::readers

@@ -26,6 +26,8 @@ struct CompileOptions {
   bool library = false;
   // Another program's text and lists. They keep their handles, so the two can be compared.
   const ir::Symbols* shared_symbols = nullptr;
+  // The release that the host runs in. If it is named, it takes the place of the cluster's `slurm`.
+  SlurmRelease slurm;
 };
 
 // A use of a name, for editors and lints.

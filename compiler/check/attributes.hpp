@@ -26,6 +26,7 @@ inline constexpr auto kAttributes = [] {
       {Cluster, "candidates", Text, ""},
       {Cluster, "on_error", Text, ""},
       {Cluster, "schedules_memory", Bool, ""},
+      {Cluster, "slurm", Text, ""},
       {Gpu, "model", Text, ""},
       {Gpu, "memory", Number, "memory"},
       {Gpu, "generation", Text, ""},

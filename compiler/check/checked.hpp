@@ -53,6 +53,7 @@ struct Meaning {
     Edited,     // a Field, after the edits so far
     Placed,     // a Placed
     Constant,   // a Constant
+    Trait,      // a SlurmTrait
     Time,       // job.time
     WantsGpus,
     Account,  // job.account

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schema/slurm_traits.hpp"
+
 namespace gpol::check {
 namespace {
 
@@ -104,6 +106,9 @@ Readables make_placement_fields() {
   }
   for (std::uint32_t i = 0; i < kConstants.size(); ++i) {
     add("class.", kConstants[i].name, kConstants[i].kind, Is::Constant, i);
+  }
+  for (std::uint32_t i = 0; i < kSlurmTraits.size(); ++i) {
+    add("release.", kSlurmTraits[i].name, SlotKind::Flag, Is::Trait, i);
   }
   for (std::uint32_t i = 0; i < kPlaced.size(); ++i) {
     if (!kPlaced[i].name.starts_with(kWalkPrefix)) continue;

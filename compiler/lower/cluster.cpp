@@ -65,6 +65,10 @@ class ClusterReader {
     cluster_.all_candidates = values.is_second("candidates", "narrow", "all");
     cluster_.accept_on_error = values.is_second("on_error", "reject", "accept");
     cluster_.schedules_memory = values.flag("schedules_memory").value_or(true);
+    if (const std::optional<std::string> name = values.text("slurm")) {
+      cluster_.slurm = parse_slurm_release(*name).value_or(SlurmRelease{});
+      if (!cluster_.slurm.is_named()) values.refuse("slurm", std::string(kSlurmReleaseForm));
+    }
   }
 
   void read_gpu(AttributeValues& values) {

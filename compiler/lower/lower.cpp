@@ -99,6 +99,7 @@ std::shared_ptr<const ir::Program> lower(const check::Checked& checked, load::Fi
   Expressions in(checked, compilation, *program);
   try {
     lower_cluster(in);
+    if (options.slurm.is_named()) program->cluster.slurm = options.slurm;
     check_spellings(in);
     if (!has_errors(compilation.diagnostics)) lower_behaviour(in, files, options);
   } catch (Abandoned& abandoned) {

@@ -64,6 +64,8 @@ Datum Expressions::lower_name(ExprId id) {
       }
       return datum;
     }
+    case Is::Trait:
+      return build.number({program.cluster.slurm.has(static_cast<SlurmTrait>(which)) ? 1 : 0, 1});
     case Is::Time: return time_limit();
     case Is::WantsGpus: return *placement("wants_gpus");
     case Is::Account: {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "schema/fraction.hpp"
+#include "schema/slurm_release.hpp"
 #include "support/source.hpp"
 
 namespace gpol {
@@ -62,6 +63,7 @@ struct Cluster : Declared {
   bool all_candidates = false;  // `candidates = "all"`
   bool accept_on_error = false;
   bool schedules_memory = true;
+  SlurmRelease slurm;
   std::vector<GpuType> gpus;
   std::vector<NodeClass> nodes;
   std::vector<Partition> partitions;

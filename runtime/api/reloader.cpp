@@ -38,6 +38,7 @@ struct gpol_reloader {
   unsigned flags = 0;
 
   std::mutex reloading;
+  gpol::SlurmRelease slurm;
   gpol::api::Stamps tried, last_seen;
 
   mutable std::mutex swapping;
@@ -49,9 +50,10 @@ struct gpol_reloader {
     gpol::api::Stamps stamps;
     gpol::Compilation compilation =
         gpol::compile(path, {.overlay = [&](const std::string& file) -> std::optional<std::string> {
-                        stamps.try_emplace(file, gpol::api::stamp_of(file));
-                        return std::nullopt;
-                      }});
+                               stamps.try_emplace(file, gpol::api::stamp_of(file));
+                               return std::nullopt;
+                             },
+                             .slurm = slurm});
     if (gpol::api::stamped_again(stamps) != stamps) {
       tried = std::move(stamps);
       gpol::api::set_error(error, "the policy changed while it was being read\n");
@@ -76,6 +78,12 @@ gpol_reloader* gpol_reloader_new(const char* path, unsigned flags) {
 }
 
 void gpol_reloader_free(gpol_reloader* reloader) { delete reloader; }
+
+void gpol_reloader_set_slurm(gpol_reloader* reloader, int year, int month) {
+  if (reloader == nullptr) return;
+  const std::scoped_lock lock(reloader->reloading);
+  reloader->slurm = {year, month};
+}
 
 gpol_reload gpol_reloader_reload(gpol_reloader* reloader, gpol_error** error) {
   return gpol::api::reporting(error, GPOL_RELOAD_FAILED, [&] {

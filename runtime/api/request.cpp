@@ -87,6 +87,7 @@ void gpol_request::take_snapshot(const std::shared_ptr<const gpol::api::Loaded>&
                                  gpol::api::Snapshot& into) const {
   gpol::Request& request = into.bound.request();
   request = options;
+  request.slurm = policy->policy.cluster().slurm;
   if (needs_rederiving) {
     if (auto problem = gpol::readers::rederive(request)) request.problems.push_back(*problem);
   }

@@ -60,6 +60,6 @@ Policy::Policy(Compilation compilation, Backend wanted)
 
 Policy::~Policy() = default;
 
-std::span<const std::string> Policy::site_options() const { return tables_->site_options; }
+SiteOptions Policy::site_options() const { return {tables_->site_options, cluster().slurm}; }
 
 }  // namespace gpol::engine

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "compile.hpp"
+#include "request/site_options.hpp"
 
 namespace gpol::engine {
 
@@ -40,8 +41,8 @@ class Policy {
   // Why the interpreter runs although the JIT was wanted; otherwise empty.
   [[nodiscard]] const std::string& fallback_reason() const { return fallback_reason_; }
 
-  // The names of its `option` declarations, for readers::Submission.
-  [[nodiscard]] std::span<const std::string> site_options() const;
+  // Its `option` declarations and its release, for readers::Submission.
+  [[nodiscard]] SiteOptions site_options() const;
   // Whether the host should let a job through on the verdict `error`.
   [[nodiscard]] bool accepts_on_error() const { return cluster().accept_on_error; }
 

@@ -17,6 +17,7 @@ std::optional<Dialect> find_dialect(std::string_view name) {
 
 void read(const Submission& submission, Request& request) {
   request.clear();
+  request.slurm = submission.site_options.slurm;
   request.set_number(Field::array_tasks, 1);
   request.set_number(Field::interactive, submission.interactive ? 1 : 0);
   if (submission.argv.size() > limits::kOptions) {

@@ -20,8 +20,8 @@ struct Submission {
   std::span<const std::string_view> argv;  // options only
   std::optional<std::string_view> script;  // its text
   std::span<const Setting> environment;
-  bool interactive = false;                   // srun or salloc
-  std::span<const std::string> site_options;  // the names of the policy's own options
+  bool interactive = false;  // srun or salloc
+  SiteOptions site_options;
 };
 
 // Clears `request` and fills it. What cannot be read is among its problems. The caller sets the

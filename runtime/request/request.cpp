@@ -13,6 +13,7 @@ void Request::clear() {
   site_options.clear();
   other_options.clear();
   fine_print = {};
+  slurm = {};
   problems.clear();
   later_components.clear();
 }

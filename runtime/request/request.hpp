@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "request/site_options.hpp"
 #include "schema/cluster.hpp"
 #include "schema/frame.hpp"
 
@@ -88,6 +89,7 @@ class Request {
   // Options that no field holds, in their long form, to be handed on as they are.
   std::vector<std::string> other_options;
   FinePrint fine_print;
+  SlurmRelease slurm;  // whose client derives its values
   std::vector<Problem> problems;
   // The second and later components of a heterogeneous job.
   std::vector<Request> later_components;

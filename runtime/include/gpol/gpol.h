@@ -88,6 +88,9 @@ typedef enum gpol_reload {
 /* Holds the last good policy at `path`. It has none until a reload succeeds. */
 gpol_reloader* gpol_reloader_new(const char* path, unsigned flags);
 void gpol_reloader_free(gpol_reloader* reloader);
+/* For a host inside Slurm: its release, such as 24 and 11. From the next reload on, it takes the
+ * place of the policy's own `slurm`. */
+void gpol_reloader_set_slurm(gpol_reloader* reloader, int year, int month);
 
 /* Compiles in the calling thread, while others go on deciding, and then swaps. */
 gpol_reload gpol_reloader_reload(gpol_reloader* reloader, gpol_error** error);

@@ -110,7 +110,7 @@ bool read_json_settings(JsonValue value, bool may_be_list, std::vector<Setting>&
 
 class JsonRequestReader::State {
  public:
-  State(std::span<const std::string> site_options, Dialect dialect)
+  State(SiteOptions site_options, Dialect dialect)
       : site_options_(site_options), dialect_(dialect) {}
 
   void read(std::string_view line, Request& request) {
@@ -227,7 +227,7 @@ class JsonRequestReader::State {
     bool has_argv = false;
   };
 
-  std::span<const std::string> site_options_;
+  SiteOptions site_options_;
   Dialect dialect_;
   simdjson::dom::parser parser_;
   Given given_;
@@ -237,7 +237,7 @@ class JsonRequestReader::State {
   std::vector<Setting> facts_;
 };
 
-JsonRequestReader::JsonRequestReader(std::span<const std::string> site_options, Dialect dialect)
+JsonRequestReader::JsonRequestReader(SiteOptions site_options, Dialect dialect)
     : state_(std::make_unique<State>(site_options, dialect)) {}
 
 JsonRequestReader::~JsonRequestReader() = default;

@@ -14,8 +14,7 @@ namespace gpol::readers {
 class JsonRequestReader {
  public:
   // `site_options` must outlive the reader. `dialect` is for the lines that name none.
-  explicit JsonRequestReader(std::span<const std::string> site_options = {},
-                             Dialect dialect = Dialect::Slurm);
+  explicit JsonRequestReader(SiteOptions site_options = {}, Dialect dialect = Dialect::Slurm);
   ~JsonRequestReader();
 
   // Clears `request` and fills it. A line that is no request leaves an Unreadable problem. What the

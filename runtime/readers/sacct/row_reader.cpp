@@ -118,7 +118,7 @@ bool RowReader::read_submit_line(Request& request) {
     typed_.push_back(take_submitted_word(line));
   }
 
-  slurm::OptionScanner scanner(typed_, interactive, site_options_);
+  slurm::OptionScanner scanner(typed_, interactive, site_options_.names);
   bool wraps = false;
   for (slurm::GivenOption given; scanner.next(given);) wraps = wraps || given.name == "wrap";
   // A script may hold more options. So may the words after a --wrap, which has lost its quotes.

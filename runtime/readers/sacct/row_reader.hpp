@@ -21,7 +21,7 @@ class RowReader {
   };
 
   // `site_options` must outlive the reader.
-  RowReader(Header header, std::span<const std::string> site_options)
+  RowReader(Header header, SiteOptions site_options)
       : header_(std::move(header)), site_options_(site_options) {}
 
   // Clears `request` and fills it. The accessors below refer to `line`.
@@ -44,7 +44,7 @@ class RowReader {
   void add_owner(Request& request) const;
 
   Header header_;
-  std::span<const std::string> site_options_;
+  SiteOptions site_options_;
   std::vector<std::string_view> cells_;
   Row row_;
   Record record_;

@@ -9,7 +9,7 @@ namespace {
 Request received(const slurm::Descriptor& job) {
   const std::vector<std::string> site_options{"cmode", "gpu_cmode"};
   Request request;
-  slurm::read_descriptor(job, site_options, request);
+  slurm::read_descriptor(job, {site_options}, request);
   return request;
 }
 

@@ -14,6 +14,7 @@ class ImportCommand : public Command {
   void describe(Options& options) override {
     options.argument("SLURM_CONF", slurm_conf_, "Slurm's configuration file");
     options.option("--gres", "FILE", gres_conf_, "By default the gres.conf beside it, if any");
+    options.option("--slurm", "RELEASE", slurm_, "The release of Slurm, such as 24.11");
     options.example("gpolc import /etc/slurm/slurm.conf > policy.gpol");
   }
 
@@ -23,6 +24,10 @@ class ImportCommand : public Command {
     if (conf.nodes.empty()) fail_for_lack_of("NodeName");
     importer::Site site = importer::read_site(conf, gres_lines());
     if (conf.partitions.empty()) fail_for_lack_of("PartitionName");
+    if (slurm_) {
+      site.slurm = parse_slurm_release(*slurm_).value_or(SlurmRelease{});
+      if (!site.slurm.is_named()) throw Failure(fmt::format("--slurm {}", kSlurmReleaseForm));
+    }
     const importer::ImportedPolicy policy = importer::write_policy(std::move(site));
     for (const std::string& warning : policy.warnings) warn(warning);
     print(policy.text);
@@ -44,6 +49,7 @@ class ImportCommand : public Command {
 
   std::string slurm_conf_;
   std::optional<std::string> gres_conf_;
+  std::optional<std::string> slurm_;
 };
 
 }  // namespace

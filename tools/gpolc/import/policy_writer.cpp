@@ -145,6 +145,7 @@ class PolicyWriter {
       cluster.add("default_partition", string_literal(site.default_partition));
     }
     if (!site.schedules_memory) cluster.add("schedules_memory", "false");
+    if (site.slurm.is_named()) cluster.add("slurm", string_literal(site.slurm.name()));
     declare("cluster", site.name, cluster, site.notes);
     policy_.text += gpu_declarations(site);
     std::set<std::size_t> reachable;

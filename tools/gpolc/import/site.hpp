@@ -26,6 +26,7 @@ enum class BillingMode { Sum, Largest, LargestPlusGres };
 struct Site {
   std::string name;
   std::string default_partition;
+  SlurmRelease slurm;
   bool schedules_memory = true;
   bool whole_nodes = false;
   BillingMode billing = BillingMode::Sum;

@@ -118,9 +118,9 @@ void read_spank_options(const Descriptor& job, std::span<const std::string> site
 
 }  // namespace
 
-void read_descriptor(const Descriptor& descriptor, std::span<const std::string> site_options,
-                     Request& request) {
+void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Request& request) {
   request.clear();
+  request.slurm = site_options.slurm;
   request.set_number(Field::array_tasks, 1);
   for (const TextMember& text : kPlainTexts) {
     const std::string_view value = view_of(descriptor.*text.member);
@@ -129,7 +129,7 @@ void read_descriptor(const Descriptor& descriptor, std::span<const std::string> 
   read_descriptor_numbers(descriptor, request);
   read_descriptor_flags(descriptor, request);
   read_descriptor_lists(descriptor, request);
-  read_spank_options(descriptor, site_options, request);
+  read_spank_options(descriptor, site_options.names, request);
   Shape sent = shape_of(descriptor);
   // A client that names a cluster leaves these sums to the controller, which does them later.
   if (Shape filled = sent; request.has(Field::clusters) && !fill_from_gpus(filled, request)) {

@@ -41,8 +41,7 @@ struct Descriptor {
 
 // Clears `request` and fills it, whichever release wrote the descriptor. As with readers::read,
 // the caller adds who sent it, and whether it is interactive.
-void read_descriptor(const Descriptor& descriptor, std::span<const std::string> site_options,
-                     Request& request);
+void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Request& request);
 
 // Only the first two numbers of a release matter: {24, 5} for 24.05.
 struct Release {

@@ -41,6 +41,7 @@ class SubmissionReader {
  private:
   bool add_component(std::size_t place) {
     Request& component = first_.later_components.emplace_back();
+    component.slurm = first_.slurm;
     component.set_number(Field::array_tasks, 1);
     component.set_number(Field::interactive, first_.number(Field::interactive));
     component.set_number(Field::het_index, static_cast<std::int64_t>(place));
@@ -69,7 +70,7 @@ class SubmissionReader {
     if (!foreign_.words.empty() && !apply_directives(foreign_, client, request)) return false;
     apply_environment(submission_.environment, submission_.interactive, client);
 
-    OptionScanner scanner(command_line_, submission_.interactive, submission_.site_options);
+    OptionScanner scanner(command_line_, submission_.interactive, submission_.site_options.names);
     if (!apply_options(scanner, {}, client, request)) return false;
     OptionWords rest = scanner.rest();
     if (!rest.empty() && rest[0] != ":") {
@@ -94,7 +95,7 @@ class SubmissionReader {
 
   bool apply_directives(const Directives& directives, Client& client, Request& request) {
     const std::vector<std::string_view> words(directives.words.begin(), directives.words.end());
-    OptionScanner scanner(words, false, submission_.site_options);
+    OptionScanner scanner(words, false, submission_.site_options.names);
     if (!apply_options(scanner, directives.lines, client, request)) return false;
     if (scanner.rest().empty()) return true;
     const std::size_t stray = words.size() - scanner.rest().size();
@@ -151,7 +152,7 @@ class SubmissionReader {
 
   [[nodiscard]] bool ignores_foreign_directives() const {
     const auto has_option = [this](OptionWords words) {
-      OptionScanner scanner(words, false, submission_.site_options);
+      OptionScanner scanner(words, false, submission_.site_options.names);
       for (GivenOption given; scanner.next(given);) {
         if (given.name == "ignore-pbs") return true;
       }

@@ -25,7 +25,7 @@ void run_stages(const std::string& path, const CompileOptions& options, Compilat
   const check::Checked checked = check::check(std::move(modules), files, options, out);
   if (!out.has_cluster && !options.library) {
     out.diagnostics.push_back(
-        {.code = "E0310",
+        {.code = Code::NotOneCluster,
          .message = "this policy declares no cluster",
          .labels = {{Span{}, ""}},
          .help =

@@ -18,7 +18,7 @@ struct TooManyErrors {
 inline void report_error(Diagnostics& diagnostics, Diagnostic error) {
   if (diagnostics.size() >= limits::kErrors) {
     throw TooManyErrors{
-        {.code = "E0213",
+        {.code = Code::PolicyLimit,
          .message = fmt::format("more than {} errors; the rest was not checked", limits::kErrors),
          .labels = std::move(error.labels)}};
   }

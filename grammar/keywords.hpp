@@ -32,9 +32,7 @@ inline constexpr auto kTestClauses =
 inline constexpr auto kExpectations = std::to_array<std::string_view>(
     {"accept", "reject", "error", "warn", "audit", "no", "notice", "message"});
 
-inline constexpr auto kFunctions = std::to_array<std::string_view>(
-    {"given", "min", "max", "len", "ceil", "floor", "round", "lower", "starts_with", "ends_with",
-     "contains", "matches", "lines", "table", "any", "all", "sum"});
+inline constexpr auto kQuantifiers = std::to_array<std::string_view>({"any", "all", "sum"});
 
 // A line that begins with one of these goes on with the statement above it.
 inline constexpr auto kContinuations =

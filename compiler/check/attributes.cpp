@@ -34,12 +34,13 @@ void Checker::check_entity(const ast::Entity& entity, Context& context) {
       for (const AttributeInfo& each : kAttributes) {
         if (each.owner == entity.kind) known.emplace_back(each.name);
       }
-      error("E0307", fmt::format("there is no attribute `{}` here", name.text), {{name.span, ""}},
+      error(Code::UnknownAttribute, fmt::format("there is no attribute `{}` here", name.text),
+            {{name.span, ""}},
             suggest(name.text, known, known.empty() ? "" : "choose from " + one_of(known)));
       continue;
     }
     if (const auto [first, is_new] = seen.emplace(name.text, name.span); !is_new) {
-      error("E0304", fmt::format("`{}` is given twice", name.text),
+      error(Code::GivenTwice, fmt::format("`{}` is given twice", name.text),
             {{name.span, ""}, {first->second, "also given here"}});
     }
     Type wanted = attribute_type(*attribute);

@@ -4,36 +4,11 @@
 #include <algorithm>
 
 #include "check/checker.hpp"
-#include "support/input_limits.hpp"
+#include "keywords.hpp"
 #include "support/text.hpp"
 
 namespace gpol::check {
 namespace {
-
-struct IntrinsicInfo {
-  std::string_view name;
-  Intrinsic intrinsic;
-  std::size_t fewest;
-  std::size_t most;
-  std::string_view usage;
-};
-
-constexpr auto kIntrinsics = std::to_array<IntrinsicInfo>({
-    {"given", Intrinsic::Given, 1, 1, "given(optional)"},
-    {"min", Intrinsic::Min, 2, limits::kExpressionDepth, "min(a, b, ...)"},
-    {"max", Intrinsic::Max, 2, limits::kExpressionDepth, "max(a, b, ...)"},
-    {"len", Intrinsic::Len, 1, 1, "len(list, map or text)"},
-    {"ceil", Intrinsic::Ceil, 1, 2, "ceil(x) or ceil(x, step)"},
-    {"floor", Intrinsic::Floor, 1, 2, "floor(x) or floor(x, step)"},
-    {"round", Intrinsic::Round, 1, 2, "round(x) or round(x, step)"},
-    {"lower", Intrinsic::Lower, 1, 1, "lower(text)"},
-    {"starts_with", Intrinsic::StartsWith, 2, 2, "starts_with(text, prefix)"},
-    {"ends_with", Intrinsic::EndsWith, 2, 2, "ends_with(text, suffix)"},
-    {"contains", Intrinsic::Contains, 2, 2, "contains(text, part)"},
-    {"matches", Intrinsic::Matches, 2, 2, "matches(text, 'pattern')"},
-    {"lines", Intrinsic::Lines, 1, 1, "lines(\"file\")"},
-    {"table", Intrinsic::Table, 1, 1, "table(\"file\")"},
-});
 
 std::string wrong_count(const ast::Expr& call) {
   return fmt::format("`{}` does not take {} argument{}", call.text, call.operands.size(),
@@ -48,23 +23,26 @@ Type Checker::infer_call(ExprId id, Context& context) {
   if (declared && std::holds_alternative<ast::Function>(stmt(*declared).node)) {
     return infer_function_call(id, *declared, context);
   }
-  const auto* found = std::ranges::find(kIntrinsics, call.text, &IntrinsicInfo::name);
-  if (found == kIntrinsics.end()) {
+  const auto* found = std::ranges::find(kBuiltins, call.text, &BuiltinInfo::name);
+  if (found == kBuiltins.end() || found->usage.empty()) {
     std::vector<std::string> known = visible_names(context);
-    for (const IntrinsicInfo& each : kIntrinsics) known.emplace_back(each.name);
-    const bool quantifier = call.text == "any" || call.text == "all" || call.text == "sum";
-    return error("E0207", fmt::format("there is no function `{}`", call.text),
+    for (const BuiltinInfo& each : kBuiltins) {
+      if (!each.usage.empty()) known.emplace_back(each.name);
+    }
+    const bool quantifier = keywords::among(keywords::kQuantifiers, call.text);
+    return error(Code::BadCall, fmt::format("there is no function `{}`", call.text),
                  {{call.text_span, ""}},
                  quantifier ? fmt::format("write `{}(x in list: ...)`", call.text)
                  : declared ? "it is a `let`; leave the parentheses off"
                             : suggest(call.text, known));
   }
   if (call.operands.size() < found->fewest || call.operands.size() > found->most) {
-    return error("E0207", wrong_count(call), {{call.span, ""}},
+    return error(Code::BadCall, wrong_count(call), {{call.span, ""}},
                  fmt::format("write `{}`", found->usage));
   }
-  typed(id).meaning = {Meaning::Kind::Intrinsic, static_cast<std::uint32_t>(found->intrinsic)};
-  Type type = infer_intrinsic(id, found->intrinsic, context);
+  const auto builtin = static_cast<Builtin>(found - kBuiltins.begin());
+  typed(id).meaning = {Meaning::Kind::Builtin, static_cast<std::uint32_t>(builtin)};
+  Type type = infer_builtin(id, builtin, context);
   mention(call.text_span, type, found->usage);
   return type;
 }
@@ -76,7 +54,7 @@ Type Checker::infer_function_call(ExprId id, StmtId function, Context& context) 
   if (binding.progress != Progress::Done) return {};
   mention(call.text_span, function, binding.type);
   if (call.operands.size() != binding.parameters.size()) {
-    return error("E0207", wrong_count(call),
+    return error(Code::BadCall, wrong_count(call),
                  {{call.span, ""},
                   {declaration.name.span, fmt::format("takes {}", binding.parameters.size())}});
   }
@@ -92,7 +70,7 @@ Type Checker::infer_function_call(ExprId id, StmtId function, Context& context) 
   return binding.type;
 }
 
-Type Checker::infer_intrinsic(ExprId id, Intrinsic intrinsic, Context& context) {
+Type Checker::infer_builtin(ExprId id, Builtin builtin, Context& context) {
   const ast::Expr& call = expr(id);
   const std::vector<ExprId>& arguments = call.operands;
   const auto expect_texts = [&] {
@@ -101,40 +79,33 @@ Type Checker::infer_intrinsic(ExprId id, Intrinsic intrinsic, Context& context) 
     }
   };
   const auto refuse = [&](const Type& type) {
-    return error("E0203", fmt::format("`{}` does not work on {}", call.text, type.phrase()),
+    return error(Code::WrongKind, fmt::format("`{}` does not work on {}", call.text, type.phrase()),
                  {{expr(arguments[0]).span, ""}});
   };
-  switch (intrinsic) {
-    case Intrinsic::Given: return infer_given(arguments[0], context);
-    case Intrinsic::Min:
-    case Intrinsic::Max: {
+  switch (builtin) {
+    case Builtin::Given: return infer_given(arguments[0], context);
+    case Builtin::Min:
+    case Builtin::Max: {
       Type common = infer_elements(id, 0, 1, context);
       return common.is(Kind::Number) || common.is(Kind::Date) ? common : refuse(common);
     }
-    case Intrinsic::Len: {
+    case Builtin::Len: {
       const Type type = value(arguments[0], context);
       return type.is_collection() || type.is(Kind::Text) ? Type::plain() : refuse(type);
     }
-    case Intrinsic::Ceil:
-    case Intrinsic::Floor:
-    case Intrinsic::Round: {
+    case Builtin::Ceil:
+    case Builtin::Floor:
+    case Builtin::Round: {
       const Type type = value(arguments[0], context);
       return type.is(Kind::Number) ? infer_rounding(id, context) : refuse(type);
     }
-    case Intrinsic::Lower: expect_texts(); return Type::text();
-    case Intrinsic::StartsWith:
-    case Intrinsic::EndsWith:
-    case Intrinsic::Contains: expect_texts(); return {Kind::Bool};
-    case Intrinsic::Matches:
+    case Builtin::Lines:
+    case Builtin::Table: expect_texts(); return infer_data_file(id, builtin == Builtin::Table);
+    default:
       expect_texts();
-      compile_pattern(id, arguments[1]);
-      return {Kind::Bool};
-    case Intrinsic::Lines:
-    case Intrinsic::Table:
-      expect_texts();
-      return infer_data_file(id, intrinsic == Intrinsic::Table);
+      if (builtin == Builtin::Matches) compile_pattern(id, arguments[1]);
+      return info(builtin).result == BuiltinInfo::Result::Truth ? Type{Kind::Bool} : Type::text();
   }
-  return {};
 }
 
 Type Checker::infer_given(ExprId argument, Context& context) {
@@ -142,10 +113,9 @@ Type Checker::infer_given(ExprId argument, Context& context) {
   const Span span = expr(argument).span;
   if (!type.optional && type.kind != Kind::Unknown && !is_guarded(argument, context) &&
       origin(span) == load::Origin::Site) {
-    error("W0590", "this is always set, so `given` is always true", {{span, ""}},
+    error(Code::AlwaysSet, "this is always set, so `given` is always true", {{span, ""}},
           type.is_collection() ? fmt::format("it may be empty: `len({}) > 0`", source(argument))
                                : "`request.*` tells what the user gave");
-    out_.diagnostics.back().severity = Severity::Warning;
   }
   return {Kind::Bool};
 }
@@ -160,7 +130,8 @@ Type Checker::infer_rounding(ExprId id, Context& context) {
   }
   const bool memory = type.dimension.power("memory") != 0;
   if (!memory && type.dimension.power("time") == 0) return type;
-  return error("E0207", fmt::format("rounding {} needs a step", type.phrase()), {{call.span, ""}},
+  return error(Code::BadCall, fmt::format("rounding {} needs a step", type.phrase()),
+               {{call.span, ""}},
                fmt::format("say what to round to: `{}({}, {})`", call.text, source(number),
                            format_quantity({memory ? 1024 : 60, 1}, type.dimension)));
 }
@@ -173,7 +144,8 @@ std::optional<ast::ExprId> Checker::literal_text(ExprId id, std::string_view wha
   }
   if (expr(literal).kind == ast::ExprKind::String) return literal;
   if (typed(id).type.kind == Kind::Text) {
-    error("E0209", fmt::format("{} must be a string literal", what), {{expr(id).span, ""}},
+    error(Code::NotKnownHere, fmt::format("{} must be a string literal", what),
+          {{expr(id).span, ""}},
           expr(literal).kind == ast::ExprKind::Template
               ? "braces interpolate in \"...\"; write it in single quotes"
               : "");
@@ -188,7 +160,7 @@ void Checker::compile_pattern(ExprId id, ExprId pattern) {
   if (compiled->ok()) {
     result_.patterns[id] = std::move(compiled);
   } else {
-    error("E0211", "this is not an RE2 pattern: " + printable(compiled->error()),
+    error(Code::BadPattern, "this is not an RE2 pattern: " + printable(compiled->error()),
           {{expr(*literal).span, ""}});
   }
 }
@@ -201,7 +173,7 @@ Type Checker::infer_data_file(ExprId id, bool table) {
       const load::DataFile& file = result_.data[id] =
           table ? load::read_table(*text) : load::read_lines(*text);
       if (!file.error.empty()) {
-        error("E0313", fmt::format("cannot use {}: {}", printable(path), file.error),
+        error(Code::BadDataFile, fmt::format("cannot use {}: {}", printable(path), file.error),
               {{name.span, ""}});
       }
     }

@@ -11,6 +11,7 @@
 #include "load/data_file.hpp"
 #include "load/files.hpp"
 #include "load/modules.hpp"
+#include "schema/builtins.hpp"
 
 namespace gpol::check {
 
@@ -22,39 +23,22 @@ inline constexpr Reads kReadsPlaced = 4;
 inline constexpr Reads kReadsTime = 8;
 inline constexpr Reads kReadsLocal = 16;  // a parameter or a quantifier's variable
 
-enum class Intrinsic {
-  Given,
-  Min,
-  Max,
-  Len,
-  Ceil,
-  Floor,
-  Round,
-  Lower,
-  StartsWith,
-  EndsWith,
-  Contains,
-  Matches,
-  Lines,
-  Table,
-};
-
 // What a name, a member or a call stands for. `id` picks one of its kind.
 struct Meaning {
   enum class Kind {
     None,
-    Let,        // a statement
-    Function,   // a statement
-    Intrinsic,  // an Intrinsic
-    Local,      // a position among the parameters and variables in scope
-    Input,      // into Checked::inputs
-    Charge,     // into Checked::charges
-    Request,    // a Field, as it was sent
-    Edited,     // a Field, after the edits so far
-    Placed,     // a Placed
-    Constant,   // a Constant
-    Trait,      // a SlurmTrait
-    Time,       // job.time
+    Let,       // a statement
+    Function,  // a statement
+    Builtin,   // a Builtin
+    Local,     // a position among the parameters and variables in scope
+    Input,     // into Checked::inputs
+    Charge,    // into Checked::charges
+    Request,   // a Field, as it was sent
+    Edited,    // a Field, after the edits so far
+    Placed,    // a Placed
+    Constant,  // a Constant
+    Trait,     // a SlurmTrait
+    Time,      // job.time
     WantsGpus,
     Account,  // job.account
     GpuType,  // job.gpu_type

@@ -62,8 +62,7 @@ std::string Checker::source(ExprId id) const {
   return short_line ? printable(text) : "...";
 }
 
-Type Checker::error(std::string_view code, std::string message, std::vector<Label> labels,
-                    std::string help) {
+Type Checker::error(Code code, std::string message, std::vector<Label> labels, std::string help) {
   report_error(out_.diagnostics, {.code = code,
                                   .message = std::move(message),
                                   .labels = std::move(labels),

@@ -62,8 +62,7 @@ class Checker {
   [[nodiscard]] std::string source(ExprId id) const;
   Typed& typed(ExprId id) { return result_.exprs[id]; }
   // Returns the unknown type, which raises no further errors.
-  Type error(std::string_view code, std::string message, std::vector<Label> labels,
-             std::string help = "");
+  Type error(Code code, std::string message, std::vector<Label> labels, std::string help = "");
   void define(StmtId id, const ast::Word& name, std::string_view kind);
   void mention(Span span, StmtId declaration, const Type& type);
   void mention(Span span, const Type& type, std::string_view doc);
@@ -143,7 +142,7 @@ class Checker {
   // calls.cpp
   Type infer_call(ExprId id, Context& context);
   Type infer_function_call(ExprId id, StmtId function, Context& context);
-  Type infer_intrinsic(ExprId id, Intrinsic intrinsic, Context& context);
+  Type infer_builtin(ExprId id, Builtin builtin, Context& context);
   Type infer_given(ExprId argument, Context& context);
   Type infer_rounding(ExprId id, Context& context);
   Type infer_data_file(ExprId id, bool table);

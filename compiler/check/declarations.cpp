@@ -69,7 +69,8 @@ void Checker::declare(StmtId id, Scope& scope, bool in_when) {
   const auto& node = stmt(id).node;
   const auto top_level_only = [&](const ast::Word& name) {
     if (!in_when) return;
-    error("E0306", fmt::format("`{}` cannot be declared inside a `when`", printable(name.text)),
+    error(Code::MisplacedDeclaration,
+          fmt::format("`{}` cannot be declared inside a `when`", printable(name.text)),
           {{name.span, ""}}, "it does not depend on the job; move it to the top level");
   };
   if (const auto* block = std::get_if<ast::When>(&node)) {
@@ -96,7 +97,7 @@ void Checker::declare(StmtId id, Scope& scope, bool in_when) {
     const std::string& name = currency->name.text;
     constexpr std::array kTypeNames{"bool", "string", "int", "date", "memory", "time"};
     if (find_unit(name) || std::ranges::count(kTypeNames, name) > 0) {
-      error("E0305", fmt::format("`{}` is built in", name), {{currency->name.span, ""}});
+      error(Code::BuiltInName, fmt::format("`{}` is built in", name), {{currency->name.span, ""}});
     } else if (currencies_.emplace(name, id).second) {
       define(id, currency->name, "unit");
     }
@@ -130,7 +131,7 @@ bool Checker::declare_once(std::map<std::string, StmtId>& names, StmtId id, cons
                                                       : stmt(earlier->second).span;
   // The library's line is not the one to change.
   const bool library_came_second = origin(name.span) > origin(first_span);
-  error("E0304", fmt::format("{} `{}` is declared twice", kind, printable(name.text)),
+  error(Code::GivenTwice, fmt::format("{} `{}` is declared twice", kind, printable(name.text)),
         {{library_came_second ? first_span : name.span, ""},
          {library_came_second ? name.span : first_span, "also declared here"}});
   return false;
@@ -139,7 +140,7 @@ bool Checker::declare_once(std::map<std::string, StmtId>& names, StmtId id, cons
 void Checker::declare_name(StmtId id, const ast::Word& name, std::string_view kind, Scope& scope) {
   bindings_[id].scope = &scope;
   if (origin(name.span) != load::Origin::Internal && kind == "let" && is_root(name.text)) {
-    error("E0305", fmt::format("`{}` is built in", name.text), {{name.span, ""}},
+    error(Code::BuiltInName, fmt::format("`{}` is built in", name.text), {{name.span, ""}},
           "choose another name");
   }
   declare_once(scope.names, id, name, kind);
@@ -150,7 +151,7 @@ void Checker::declare_entity(StmtId id, const ast::Entity& entity) {
   if (entity.kind == ast::EntityKind::Cluster) {
     out_.has_cluster = true;
     if (!names.empty()) {
-      error("E0310", "a policy describes one cluster",
+      error(Code::NotOneCluster, "a policy describes one cluster",
             {{entity.name.span, ""},
              {std::get<ast::Entity>(stmt(names.begin()->second).node).name.span, "the first"}},
             "give each cluster a policy of its own, and import what they share");
@@ -174,7 +175,7 @@ void Checker::resolve_declarations() {
   for (const Definition& definition : out_.definitions) {
     const bool is_unit = find_unit(definition.name) || currencies_.contains(definition.name);
     if (definition.kind == "let" && is_unit && !is_root(definition.name)) {
-      error("E0305",
+      error(Code::BuiltInName,
             fmt::format("`{}` is a unit, so a `let` cannot have that name", definition.name),
             {{definition.span, ""}}, "choose a longer name");
     }
@@ -206,14 +207,14 @@ std::optional<Unit> Checker::resolve_unit(const ast::Unit& unit) {
     if (!factor) {
       std::vector<std::string> known = unit_names();
       for (const auto& entry : currencies_) known.push_back(entry.first);
-      error("E0206", fmt::format("`{}` is not a unit", name.text), {{name.span, ""}},
+      error(Code::UnknownUnit, fmt::format("`{}` is not a unit", name.text), {{name.span, ""}},
             help_with_unit(name.text, known));
       return std::nullopt;
     }
     const auto scale =
         power > 0 ? multiply(product.scale, factor->scale) : divide(product.scale, factor->scale);
     if (!scale) {
-      error("E0212", "this unit is too large", {{name.span, ""}});
+      error(Code::BadConstant, "this unit is too large", {{name.span, ""}});
       return std::nullopt;
     }
     product = {product.dimension.times(factor->dimension, power), *scale};

@@ -32,11 +32,11 @@ void Checker::check_edit(const ast::Edit& edit, Context& context) {
         help = fmt::format("did you mean `{}`?", usual_name(name.text));
       }
       if (name.text.starts_with("partition")) help = "choose partitions with `route`";
-      error("E0311", fmt::format("`{}` is not a field that can be edited", name.text),
+      error(Code::BadEdit, fmt::format("`{}` is not a field that can be edited", name.text),
             {{name.span, ""}}, help);
     } else if (const std::string_view why = objection(edit.kind, *field); !why.empty()) {
-      error("E0311", fmt::format("`{}` cannot be edited this way", name.text), {{name.span, ""}},
-            std::string(why));
+      error(Code::BadEdit, fmt::format("`{}` cannot be edited this way", name.text),
+            {{name.span, ""}}, std::string(why));
     } else {
       mention(name.span, field_type(*field), info(*field).description);
       if (edit.value) check_edit_value(edit, *field, context);

@@ -18,7 +18,7 @@ void Checker::check_test(const ast::Test& test, Context& context) {
   for (const ast::Attribute& given : test.given) {
     check_given(given, context);
     if (const auto [first, is_new] = seen.emplace(given.name.text, given.name.span); !is_new) {
-      error("E0304", fmt::format("`{}` is given twice", given.name.text),
+      error(Code::GivenTwice, fmt::format("`{}` is given twice", given.name.text),
             {{given.name.span, ""}, {first->second, "also given here"}});
     }
   }
@@ -55,7 +55,8 @@ void Checker::check_given(const ast::Attribute& given, Context& context) {
   std::vector<std::string> known;
   known.reserve(types.size());
   for (const auto& entry : types) known.push_back(entry.first);
-  error("E0307", fmt::format("a test cannot be given `{}`", name.text), {{name.span, ""}},
+  error(Code::UnknownAttribute, fmt::format("a test cannot be given `{}`", name.text),
+        {{name.span, ""}},
         name.text.starts_with("options.")
             ? "give an option as a user would, in `submit`"
             : suggest(name.text, known, "choose from " + one_of(known)));

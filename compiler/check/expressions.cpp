@@ -21,7 +21,7 @@ const Type& Checker::infer(ExprId id, Context& context) {
     result.type = {};
     if (!std::exchange(too_deep_, true)) {
       error(
-          "E0213",
+          Code::PolicyLimit,
           fmt::format("with lets and functions written out, an expression is limited to {} levels",
                       limits::kExpressionDepth),
           {{expr(id).span, ""}});
@@ -43,7 +43,7 @@ Type Checker::require_set(ExprId id) {
                                       : type.kind == Kind::Text ? "\"\""
                                       : type.kind == Kind::Bool ? "false"
                                                                 : "...";
-    error("E0205", "this may be unset", {{expr(id).span, "optional " + type.name()}},
+    error(Code::MayBeUnset, "this may be unset", {{expr(id).span, "optional " + type.name()}},
           fmt::format("guard it with `given({0})`, or give it a fallback: `({0} ?? {1})`",
                       source(id), fallback));
   }
@@ -77,14 +77,14 @@ void Checker::conform(ExprId id, const Type& wanted, std::string_view what) {
   } else if (wanted.kind == Kind::Bool && has.kind == Kind::Number) {
     help = fmt::format("compare it: `{} > 0`", source(id));
   }
-  error(units_differ ? "E0204" : "E0203",
+  error(units_differ ? Code::DimensionMismatch : Code::WrongKind,
         fmt::format("{} must be {}, not {}", what, wanted.phrase(), has.phrase()),
         {{expr(id).span, ""}}, help);
 }
 
 void Checker::require_constant(ExprId id, std::string_view what) {
   if (typed(id).reads == 0) return;
-  error("E0209", fmt::format("{} must be a constant", what),
+  error(Code::NotKnownHere, fmt::format("{} must be a constant", what),
         {{expr(id).span, "depends on the job or where it runs"}});
 }
 
@@ -117,7 +117,7 @@ Type Checker::infer_number(ExprId id) {
   std::optional<Fraction> number = Fraction::parse(literal.text);
   if (number) number = multiply(*number, unit->scale);
   if (!number) {
-    return error("E0212", "this number is too large", {{literal.span, ""}},
+    return error(Code::BadConstant, "this number is too large", {{literal.span, ""}},
                  fmt::format("a number has at most {} digits", limits::kDigits));
   }
   typed(id).number = *number;
@@ -129,7 +129,7 @@ Type Checker::infer_template(ExprId id, Context& context) {
   for (const ExprId part : expr(id).operands) {
     const Type type = value(part, context);
     if (type.kind == Kind::Map || (type.kind == Kind::List && !type.key->is(Kind::Text))) {
-      error("E0203", fmt::format("{} cannot be written into a string", type.phrase()),
+      error(Code::WrongKind, fmt::format("{} cannot be written into a string", type.phrase()),
             {{expr(part).span, ""}}, "a list of strings can");
     }
   }
@@ -148,7 +148,8 @@ Type Checker::infer_if(ExprId id, Context& context) {
 Type Checker::infer_elements(ExprId id, std::size_t first, std::size_t step, Context& context) {
   const std::vector<ExprId>& elements = expr(id).operands;
   if (elements.size() / step > limits::kListLength) {
-    return error("E0213", fmt::format("a list is limited to {} entries", limits::kListLength),
+    return error(Code::PolicyLimit,
+                 fmt::format("a list is limited to {} entries", limits::kListLength),
                  {{expr(elements[0]).span, ""}});
   }
   Type common;
@@ -168,11 +169,11 @@ Type Checker::infer_map(ExprId id, Context& context) {
     const Typed& found = typed(parts[i]);
     const bool number = written.kind == ast::ExprKind::Number;
     if ((!found.type.is(Kind::Text) && !found.type.is(Kind::Number)) || !found.number.is_whole()) {
-      error("E0203", "a key must be a string or a whole number", {{written.span, ""}});
+      error(Code::WrongKind, "a key must be a string or a whole number", {{written.span, ""}});
     } else if (number || written.kind == ast::ExprKind::String) {
       const std::string text = number ? found.number.exact() : written.text;
       if (const auto [first, is_new] = seen.emplace(text, written.span); !is_new) {
-        error("E0304", fmt::format("the key {} is given twice", source(parts[i])),
+        error(Code::GivenTwice, fmt::format("the key {} is given twice", source(parts[i])),
               {{written.span, ""}, {first->second, "also given here"}});
       }
     }
@@ -187,14 +188,14 @@ Type Checker::infer_index(ExprId id, Context& context) {
   const Type& key = infer(key_id, context);
   if (map.kind == Kind::Unknown) return {};
   if (map.kind != Kind::Map) {
-    return error("E0203", fmt::format("only a map has keys, and this is {}", map.phrase()),
+    return error(Code::WrongKind, fmt::format("only a map has keys, and this is {}", map.phrase()),
                  {{expr(map_id).span, ""}},
                  map.kind == Kind::List ? "search a list with `in`, `any` or `all`" : "");
   }
   join(key_id, key, map_id, *map.key, "look up {} among keys that are {}");
   if (expr(key_id).kind == ast::ExprKind::String && expr(key_id).text == "gpu" &&
       expr(map_id).text == "gres") {
-    error("E0202", "GPUs are not among the `gres`", {{expr(id).span, "never set"}},
+    error(Code::NoSuchField, "GPUs are not among the `gres`", {{expr(id).span, "never set"}},
           "read `job.gpus` or `job.gpus_per_node`, which count every way to ask for them");
   }
   return map.value->with_optional(true);
@@ -205,12 +206,12 @@ Type Checker::infer_quantifier(ExprId id, Context& context) {
   const bool adds =
       node.text == "sum" || (node.text == "max" && origin(node.span) == load::Origin::Internal);
   if (!adds && node.text != "any" && node.text != "all") {
-    return error("E0207", fmt::format("`{}` does not run over a list", node.text),
+    return error(Code::BadCall, fmt::format("`{}` does not run over a list", node.text),
                  {{node.text_span, ""}}, "`any`, `all` and `sum` do");
   }
   const Type list = value(node.operands[0], context);
   if (!list.is_collection() && list.kind != Kind::Unknown) {
-    error("E0203", fmt::format("`{}` runs over a list, not {}", node.text, list.phrase()),
+    error(Code::WrongKind, fmt::format("`{}` runs over a list, not {}", node.text, list.phrase()),
           {{expr(node.operands[0]).span, ""}});
   }
   context.locals.push_back({node.variable.text, list.key ? *list.key : Type{}, node.variable.span});
@@ -221,7 +222,7 @@ Type Checker::infer_quantifier(ExprId id, Context& context) {
     return {Kind::Bool};
   }
   if (body.is(Kind::Number)) return body;
-  return error("E0203", fmt::format("`sum` adds numbers, not {}", body.phrase()),
+  return error(Code::WrongKind, fmt::format("`sum` adds numbers, not {}", body.phrase()),
                {{expr(node.operands[1]).span, ""}});
 }
 
@@ -250,8 +251,9 @@ void Checker::spell(ExprId id, const Type& beside) {
       for (const ast::Word& choice : *text.choices) known.push_back(choice.text);
     }
     if (std::ranges::count(known, node.text) > 0) return;
-    error("E0210", fmt::format("\"{}\" is not one of the choices", printable(node.text)),
-          {{node.span, ""}}, suggest(node.text, known, "choose from " + one_of(known)));
+    error(Code::UnknownLiteral,
+          fmt::format("\"{}\" is not one of the choices", printable(node.text)), {{node.span, ""}},
+          suggest(node.text, known, "choose from " + one_of(known)));
   } else {
     result_.spellings.push_back({id, text.naming});
     const std::map<Naming, ast::EntityKind> kinds{{Naming::Partition, ast::EntityKind::Partition},

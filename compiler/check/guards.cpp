@@ -46,8 +46,8 @@ void Checker::implied(ExprId condition, bool truth, std::vector<std::string>& gi
   };
   if (meaning.kind == Meaning::Kind::Let) {
     if (lets < kLetsFollowed) implied(let_body(meaning), truth, given, lets + 1);
-  } else if (meaning.kind == Meaning::Kind::Intrinsic) {
-    if (truth && Intrinsic(meaning.id) == Intrinsic::Given) {
+  } else if (meaning.kind == Meaning::Kind::Builtin) {
+    if (truth && Builtin(meaning.id) == Builtin::Given) {
       given.push_back(identity(node.operands[0]));
     }
   } else if (node.op == ast::Op::Not) {

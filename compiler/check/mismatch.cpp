@@ -45,7 +45,7 @@ Type Checker::join(ExprId a, const Type& first, ExprId b, const Type& second,
   } else if (first.kind == Kind::List && fits(second, *first.key)) {
     help = fmt::format("to search the list, write `{} in {}`", source(b), source(a));
   }
-  return error(units_differ ? "E0204" : "E0203",
+  return error(units_differ ? Code::DimensionMismatch : Code::WrongKind,
                "cannot " + fmt::format(fmt::runtime(action), first.phrase(), second.phrase()),
                {{expr(a).span, ""}, {expr(b).span, second.name()}}, help);
 }

@@ -75,7 +75,7 @@ Type Checker::infer_name(ExprId id, Context& context) {
   if (const std::optional<StmtId> found = find_name(name.text, context)) {
     const auto* let = std::get_if<ast::Let>(&stmt(*found).node);
     if (let == nullptr) {
-      return error("E0207", fmt::format("`{}` is a function", name.text), {{name.span, ""}},
+      return error(Code::BadCall, fmt::format("`{}` is a function", name.text), {{name.span, ""}},
                    fmt::format("call it: `{}(...)`", name.text));
     }
     const Binding& binding = check_binding(*found, name.span);
@@ -89,7 +89,7 @@ Type Checker::infer_name(ExprId id, Context& context) {
 
   if (is_root(name.text)) {
     const std::vector<std::string> members = members_of(policy_fields(), name.text);
-    return error("E0202", fmt::format("`{}` is not a value by itself", name.text),
+    return error(Code::NoSuchField, fmt::format("`{}` is not a value by itself", name.text),
                  {{name.span, ""}}, members.empty() ? "" : "read one of " + one_of(members));
   }
   std::vector<std::string> known = visible_names(context);
@@ -105,7 +105,8 @@ Type Checker::infer_name(ExprId id, Context& context) {
     help = fmt::format("did you mean `options.{}`?", name.text);
   }
   if (help.empty()) help = fmt::format("a string needs quotes: \"{}\"", name.text);
-  return error("E0201", fmt::format("`{}` is not declared", name.text), {{name.span, ""}}, help);
+  return error(Code::UndeclaredName, fmt::format("`{}` is not declared", name.text),
+               {{name.span, ""}}, help);
 }
 
 std::optional<Type> Checker::infer_field(ExprId id, const std::string& path,
@@ -116,7 +117,7 @@ std::optional<Type> Checker::infer_field(ExprId id, const std::string& path,
   const auto found = fields.find(path);
   if (found == fields.end()) return std::nullopt;
   if (path.starts_with("edited.") && !context.in_test) {
-    return error("E0209", "only a test can read `edited`", {{span, ""}},
+    return error(Code::NotKnownHere, "only a test can read `edited`", {{span, ""}},
                  "`job.*` follows the edits");
   }
   const Readable& field = found->second;
@@ -144,13 +145,13 @@ Type Checker::infer_member(ExprId id, Context& context) {
       return infer_declared_member(id, parent, context);
     }
     if (!members_of(fields, parent).empty()) {
-      return error("E0202", fmt::format("`{}` has no field `{}`", parent, member.text),
+      return error(Code::NoSuchField, fmt::format("`{}` has no field `{}`", parent, member.text),
                    {{member.text_span, ""}}, member_help(fields, parent, member.text));
     }
     if (parent == root.text && !is_root(parent) &&
         std::ranges::count(visible_names(context), parent) == 0) {
       return error(
-          "E0201", fmt::format("`{}` is not declared", parent), {{root.span, ""}},
+          Code::UndeclaredName, fmt::format("`{}` is not declared", parent), {{root.span, ""}},
           suggest(parent, {"job", "request", "node", "gpu", "partition", "facts", "options"},
                   "fields belong to job, request, node, gpu, partition, facts or options"));
     }
@@ -158,7 +159,7 @@ Type Checker::infer_member(ExprId id, Context& context) {
   const Type& owner = infer(member.operands[0], context);
   if (owner.kind == Kind::Unknown) return {};
   return error(
-      "E0202", fmt::format("{} has no fields", owner.phrase()), {{member.text_span, ""}},
+      Code::NoSuchField, fmt::format("{} has no fields", owner.phrase()), {{member.text_span, ""}},
       owner.kind == Kind::Map ? fmt::format("look a key up with [\"{}\"]", member.text) : "");
 }
 
@@ -169,7 +170,7 @@ Type Checker::infer_declared_member(ExprId id, const std::string& root, const Co
   std::vector<std::string> known;
   if (root == "charges") {
     if (!context.in_test) {
-      return error("E0209", "only a test can read `charges`", {{member.span, ""}},
+      return error(Code::NotKnownHere, "only a test can read `charges`", {{member.span, ""}},
                    "name the amount with a `let`, and use that in the charge and here");
     }
     for (const auto& [name, position] : result_.charge_index) {
@@ -193,7 +194,8 @@ Type Checker::infer_declared_member(ExprId id, const std::string& root, const Co
   }
   const std::string kind = root.substr(0, root.size() - 1);
   return error(
-      "E0202", fmt::format("no {} `{}` is declared", kind, member.text), {{member.text_span, ""}},
+      Code::NoSuchField, fmt::format("no {} `{}` is declared", kind, member.text),
+      {{member.text_span, ""}},
       suggest(member.text, known, fmt::format("declare it with `{} {}`", kind, member.text)));
 }
 

@@ -24,7 +24,8 @@ Type Checker::infer_unary(ExprId id, Context& context) {
   }
   Type type = value(operand, context);
   if (type.is(Kind::Number)) return type;
-  return error("E0203", fmt::format("cannot negate {}", type.phrase()), {{expr(operand).span, ""}});
+  return error(Code::WrongKind, fmt::format("cannot negate {}", type.phrase()),
+               {{expr(operand).span, ""}});
 }
 
 Type Checker::infer_binary(ExprId id, Context& context) {
@@ -70,9 +71,10 @@ Type Checker::infer_comparison(ExprId id, Context& context) {
 
   const Type both = join(left, first, right, second, "compare {} with {}");
   if (both.kind == Kind::Map || (both.kind == Kind::List && both.key->is_collection())) {
-    error("E0203", fmt::format("cannot compare {} as a whole", both.phrase()), {{node.span, ""}});
+    error(Code::WrongKind, fmt::format("cannot compare {} as a whole", both.phrase()),
+          {{node.span, ""}});
   } else if (!equality && !both.is(Kind::Number) && !both.is(Kind::Date)) {
-    error("E0203", fmt::format("{} has no order", both.phrase()), {{node.text_span, ""}},
+    error(Code::WrongKind, fmt::format("{} has no order", both.phrase()), {{node.text_span, ""}},
           "`==` and `!=` can compare it");
   }
   return {Kind::Bool};
@@ -85,13 +87,13 @@ Type Checker::infer_membership(ExprId id, Context& context) {
   const Type list = value(right, context);
   if (typed(right).reads != 0) require_set(left);
   if (element.is_collection()) {
-    error("E0203", fmt::format("`in` looks for one value, not {}", element.phrase()),
+    error(Code::WrongKind, fmt::format("`in` looks for one value, not {}", element.phrase()),
           {{expr(left).span, ""}},
           fmt::format("try each: `any(x in {}: x in {})`", source(left), source(right)));
   } else if (list.is_collection()) {
     join(left, element, right, *list.key, "look for {} where each entry is {}");
   } else if (list.kind != Kind::Unknown) {
-    error("E0203", fmt::format("`in` searches a list or a map, not {}", list.phrase()),
+    error(Code::WrongKind, fmt::format("`in` searches a list or a map, not {}", list.phrase()),
           {{expr(right).span, ""}},
           list.kind == Kind::Text
               ? fmt::format("to search text, use `contains({}, {})`", source(right), source(left))
@@ -119,7 +121,7 @@ Type Checker::infer_arithmetic(ExprId id, Context& context) {
   for (const ExprId operand : node.operands) {
     const Type& type = typed(operand).type;
     if (type.kind == Kind::Number) continue;
-    return error("E0203", fmt::format("cannot do arithmetic on {}", type.phrase()),
+    return error(Code::WrongKind, fmt::format("cannot do arithmetic on {}", type.phrase()),
                  {{expr(operand).span, ""}},
                  type.kind == Kind::Text ? "join strings inside one: \"{a}{b}\"" : "");
   }
@@ -132,7 +134,8 @@ Type Checker::infer_arithmetic(ExprId id, Context& context) {
       first.dimension.times(second.dimension, node.op == ast::Op::Multiply ? 1 : -1);
   for (const auto& [base, power] : product.powers) {
     if (std::abs(power) <= limits::kUnitPower) continue;
-    return error("E0213", fmt::format("the power of a unit is limited to {}", limits::kUnitPower),
+    return error(Code::PolicyLimit,
+                 fmt::format("the power of a unit is limited to {}", limits::kUnitPower),
                  {{node.span, ""}});
   }
   return Type::number(product, freedom_of_product(first, second, product));

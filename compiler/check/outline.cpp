@@ -13,7 +13,7 @@ std::vector<Item> Checker::outline(const std::vector<StmtId>& statements,
   for (const StmtId id : statements) {
     if (++outline_size_ > limits::kInlinedSize || depth_ > limits::kExpressionDepth) {
       if (!std::exchange(too_deep_, true)) {
-        error("E0213",
+        error(Code::PolicyLimit,
               fmt::format("with its imports written out, a policy is limited to {} statements in "
                           "{} levels",
                           limits::kInlinedSize, limits::kExpressionDepth),
@@ -49,7 +49,8 @@ void Checker::check_routes(const std::vector<Item>& items, std::optional<ExprId>
     const bool placed = block != nullptr && (typed(block->guard).reads & kReadsCandidate) != 0;
     check_routes(item.body, placed ? block->guard : placed_guard);
     if (placed_guard && std::holds_alternative<ast::Route>(statement.node)) {
-      error("E0209", "a route's guard reads what is known only once the job has a partition",
+      error(Code::NotKnownHere,
+            "a route's guard reads what is known only once the job has a partition",
             {{expr(*placed_guard).span, ""}, {statement.span, "guards this route"}},
             "read `request.*`, `job.wants_gpus` or who the user is; to choose by size, route to "
             "several partitions and give each a rule");

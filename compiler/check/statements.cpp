@@ -44,7 +44,7 @@ const Checker::Binding& Checker::check_binding(StmtId id, Span use) {
   const ast::Word& name =
       function != nullptr ? function->name : std::get<ast::Let>(stmt(id).node).name;
   if (binding.progress == Progress::Started) {
-    error("E0208", fmt::format("`{}` is defined in terms of itself", name.text),
+    error(Code::CircularDefinition, fmt::format("`{}` is defined in terms of itself", name.text),
           {{use, ""}, {name.span, "declared here"}},
           "a policy always terminates, so it has no recursion");
   }
@@ -59,7 +59,7 @@ const Checker::Binding& Checker::check_binding(StmtId id, Span use) {
   } else {
     for (const auto& [parameter, syntax] : function->parameters) {
       if (std::ranges::count(context.locals, parameter.text, &Local::name) > 0) {
-        error("E0304", fmt::format("parameter `{}` is declared twice", parameter.text),
+        error(Code::GivenTwice, fmt::format("parameter `{}` is declared twice", parameter.text),
               {{parameter.span, ""}});
       }
       const Type& type = binding.parameters.emplace_back(resolve_type(syntax));
@@ -80,7 +80,8 @@ const Checker::Binding& Checker::check_binding(StmtId id, Span use) {
 
 void Checker::missing(Span span, std::string_view owner, std::string_view clause,
                       std::string help) {
-  error("E0308", fmt::format("{} needs `{}`", owner, clause), {{span, ""}}, std::move(help));
+  error(Code::MissingClause, fmt::format("{} needs `{}`", owner, clause), {{span, ""}},
+        std::move(help));
 }
 
 void Checker::check_rule(const ast::Rule& rule, Context& context) {
@@ -105,7 +106,7 @@ void Checker::check_rule(const ast::Rule& rule, Context& context) {
   const auto choose = [&](const ast::Word& word, std::string_view what,
                           const std::vector<std::string>& known) {
     if (std::ranges::count(known, word.text) > 0) return;
-    error("E0312", fmt::format("`{}` is not {}", word.text, what), {{word.span, ""}},
+    error(Code::UnknownWord, fmt::format("`{}` is not {}", word.text, what), {{word.span, ""}},
           suggest(word.text, known, "choose from " + one_of(known)));
   };
   if (rule.mode) choose(*rule.mode, "a mode", {"deny", "warn", "audit"});
@@ -122,7 +123,7 @@ void Checker::check_rule_name(const ast::Word& name) {
   std::vector<std::string> known;
   known.reserve(rules_.size());
   for (const auto& entry : rules_) known.push_back(entry.first);
-  error("E0312", fmt::format("there is no rule `{}`", name.text), {{name.span, ""}},
+  error(Code::UnknownWord, fmt::format("there is no rule `{}`", name.text), {{name.span, ""}},
         suggest(name.text, known));
 }
 
@@ -146,7 +147,7 @@ void Checker::check_charge(const ast::Charge& charge, Context& context) {
   const std::optional<Unit> unit = resolve_unit(charge.unit);
   const DeclaredCharge& declared = result_.charges[result_.charge_index[charge.name.text]];
   if (unit && (unit->dimension != declared.unit.dimension || unit->scale != declared.unit.scale)) {
-    error("E0304", fmt::format("charge `{}` is declared in two units", charge.name.text),
+    error(Code::GivenTwice, fmt::format("charge `{}` is declared in two units", charge.name.text),
           {{charge.name.span, ""},
            {std::get<ast::Charge>(stmt(declared.first).node).name.span, "in " + declared.spelling}},
           "charges of one name add up, so they need one unit");
@@ -159,7 +160,7 @@ void Checker::check_input(const DeclaredInput& input) {
   const auto& declaration = std::get<ast::Input>(stmt(input.id).node);
   const Type* element = input.type.key.get();
   if (element != nullptr && (element->is_collection() || !element->dimension.is_plain())) {
-    error("E0203", fmt::format("a host cannot supply {}", input.type.phrase()),
+    error(Code::WrongKind, fmt::format("a host cannot supply {}", input.type.phrase()),
           {{declaration.type.span, ""}}, "its lists hold strings, ints, dates or bools");
   }
   Context context{&top_scopes_[origin(declaration.name.span)]};

@@ -14,6 +14,8 @@
 namespace gpol::ir {
 namespace {
 
+using BuiltinResult = BuiltinInfo::Result;
+
 bool fits_64(Wide number) { return number >= kAny64.low && number <= kAny64.high; }
 Handle as_handle(Wide number) { return fits_64(number) ? static_cast<Handle>(number) : kUnset; }
 
@@ -134,12 +136,9 @@ std::int64_t call_builtin(Machine* machine, Builtin builtin, const Arguments* ar
       case Builtin::Find: return fits_64(key) ? list_find(machine, list, as_handle(key)) : kUnset;
       case Builtin::With:
       case Builtin::Without: return change_list(*machine->symbols, builtin, *arguments);
-      case Builtin::StartsWith:
-      case Builtin::EndsWith:
-      case Builtin::Contains:
-      case Builtin::Matches:
-      case Builtin::TextLength: return read_text(*machine, builtin, *arguments);
-      default: return make_text(*machine, builtin, *arguments);
+      default:
+        return makes_symbols(builtin) ? make_text(*machine, builtin, *arguments)
+                                      : read_text(*machine, builtin, *arguments);
     }
   } catch (const std::exception&) {
     machine->exhausted = machine->out_of_memory = true;
@@ -148,31 +147,19 @@ std::int64_t call_builtin(Machine* machine, Builtin builtin, const Arguments* ar
 }
 
 bool makes_symbols(Builtin builtin) {
-  return result_range(builtin).high == kMaxHandle && builtin != Builtin::Length &&
-         builtin != Builtin::TextLength;
+  const BuiltinResult result = info(builtin).result;
+  return result == BuiltinResult::Text || result == BuiltinResult::MaybeText ||
+         result == BuiltinResult::List;
 }
 
 Range result_range(Builtin builtin) {
-  switch (builtin) {
-    case Builtin::StartsWith:
-    case Builtin::EndsWith:
-    case Builtin::Contains:
-    case Builtin::Matches: return kTruth;
-    case Builtin::RemoveConstraint:
-    case Builtin::RemoveText: return {kUnset, kMaxHandle};
-    case Builtin::KeyAt: return kAny64;
-    case Builtin::Find: return {kUnset, kMaxInput};
+  switch (info(builtin).result) {
+    case BuiltinResult::Truth: return kTruth;
+    case BuiltinResult::MaybeText: return {kUnset, kMaxHandle};
+    case BuiltinResult::Key: return kAny64;
+    case BuiltinResult::Entry: return {kUnset, kMaxInput};
     default: return {0, kMaxHandle};
   }
-}
-
-std::string_view name_of(Builtin builtin) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"lower", "starts_with", "ends_with", "contains", "matches", "text_length", "concat",
-       "format_quantity", "format_date", "format_list", "add_constraint", "remove_constraint",
-       "add_text", "remove_text", "length", "key_at", "find", "with", "without"});
-  static_assert(kNames.size() == static_cast<std::size_t>(Builtin::Without) + 1);
-  return kNames[static_cast<std::size_t>(builtin)];
 }
 
 }  // namespace gpol::ir

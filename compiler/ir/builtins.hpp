@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
 
 #include "ir/graph.hpp"
 #include "ir/machine.hpp"
@@ -25,6 +24,5 @@ std::int64_t list_find(const Machine* machine, Handle list, std::int64_t key) no
 // Whether it may add to Machine::symbols, and so exhaust it.
 bool makes_symbols(Builtin builtin);
 Range result_range(Builtin builtin);
-std::string_view name_of(Builtin builtin);
 
 }  // namespace gpol::ir

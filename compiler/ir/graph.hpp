@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "schema/builtins.hpp"
 #include "schema/fraction.hpp"
 #include "schema/frame.hpp"
 
@@ -31,28 +32,7 @@ struct Slot {
   bool operator==(const Slot&) const = default;
 };
 
-// Operations on text and lists, which both engines leave to ir/builtins.hpp.
-enum class Builtin : std::uint8_t {
-  Lower,             // (text) -> text
-  StartsWith,        // (text, prefix) -> truth
-  EndsWith,          // (text, suffix) -> truth
-  Contains,          // (text, part) -> truth
-  Matches,           // (text, index into Program::patterns) -> truth
-  TextLength,        // (text) -> code points
-  Concat,            // (text, text) -> text
-  FormatQuantity,    // (numerator, denominator, index into Program::dimensions) -> text
-  FormatDate,        // (minutes) -> text
-  FormatList,        // (list of text) -> "a, b"
-  AddConstraint,     // (text or unset, text) -> both joined with &, unless already required
-  RemoveConstraint,  // (text or unset, feature) -> text or unset, without that & term
-  AddText,           // (text or unset, text) -> both joined with a space, unless already there
-  RemoveText,        // (text or unset, text) -> text or unset, undoing AddText
-  Length,            // (list) -> number
-  KeyAt,             // (list, position) -> key, any 64-bit number; 0 if out of range
-  Find,              // (list, key) -> its value, at most 2^62, or kUnset
-  With,              // (list, key, value) -> list with that entry set or appended
-  Without,           // (list, key) -> list
-};
+using gpol::Builtin;  // both engines leave these to ir/builtins.hpp
 
 enum class Op : std::uint8_t {
   Const,  // range.low

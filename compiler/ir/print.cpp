@@ -75,7 +75,7 @@ class IrPrinter {
 
   void define(Value value) {
     const Node& node = graph_[value];
-    std::string text(node.op == Op::Call ? name_of(static_cast<Builtin>(node.id))
+    std::string text(node.op == Op::Call ? info(static_cast<Builtin>(node.id)).name
                                          : kOpNames[static_cast<std::size_t>(node.op)]);
     if (node.op == Op::Lookup) text += fmt::format(" table{},", node.id);
     for (std::size_t i = 0; i < node.arity; ++i) {

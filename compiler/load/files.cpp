@@ -55,7 +55,7 @@ std::optional<std::string> Files::read(const std::string& path, std::optional<Sp
   const std::string failure = read_into(path, text, bytes_read_);
   if (failure.empty()) return text;
 
-  Diagnostic diagnostic{.code = "E0301",
+  Diagnostic diagnostic{.code = Code::UnreadableFile,
                         .message = fmt::format("cannot read {}: {}", printable(path), failure)};
   if (named_at) {
     diagnostic.labels = {{*named_at, ""}};

@@ -39,7 +39,7 @@ class Loader {
   }
 
  private:
-  void report(std::string_view code, Span span, std::string message, std::string help = "") {
+  void report(Code code, Span span, std::string message, std::string help = "") {
     report_error(out_.diagnostics, {.code = code,
                                     .message = std::move(message),
                                     .labels = {{span, ""}},
@@ -72,7 +72,7 @@ class Loader {
       return add(name, name, std::string(file.text), origin_of(file));
     }
     const std::optional<std::string> guess = closest(name, known);
-    report("E0302", module.span, fmt::format("the standard library has no `{}`", name),
+    report(Code::UnknownModule, module.span, fmt::format("the standard library has no `{}`", name),
            guess ? fmt::format("did you mean `{}`?", *guess)
                  : "docs/stdlib.md lists its modules; a file of your own is `import \"x.gpol\"`");
     return std::nullopt;
@@ -105,7 +105,7 @@ class Loader {
   void follow_import(ast::StmtId id, const ast::Import& import) {
     const Span span = import.name.span;
     if (open_.size() > limits::kImportDepth || loaded_.size() > limits::kImports) {
-      report("E0213", span,
+      report(Code::PolicyLimit, span,
              fmt::format("imports are limited to {} levels and {} files", limits::kImportDepth,
                          limits::kImports));
       return;
@@ -118,7 +118,7 @@ class Loader {
       modules_.imports[id] = *file;
     } else {
       report(
-          "E0303", span,
+          Code::CircularImport, span,
           fmt::format("{} imports itself through this line", printable(out_.sources.name(*file))),
           "move what the files share into a third one");
     }

@@ -15,7 +15,8 @@ Declared AttributeValues::declared() {
                                       : entity_.kind == ast::EntityKind::Gpu     ? ",: "
                                                                                  : "";
   if (name.empty() || name.find_first_of(separators) != std::string::npos) {
-    in_.error("E0309", fmt::format("Slurm could not use the name \"{}\"", printable(name)),
+    in_.error(Code::ImpossibleValue,
+              fmt::format("Slurm could not use the name \"{}\"", printable(name)),
               entity_.name.span, "it cannot be empty, nor hold a blank or a separator");
   }
   return in_.declared(id_, entity_.name);
@@ -31,13 +32,14 @@ std::optional<ast::ExprId> AttributeValues::find(std::string_view name) const {
 void AttributeValues::require(std::string_view name, std::string_view example,
                               std::string_view rival) {
   if (find(name)) return;
-  in_.error("E0308", fmt::format("\"{}\" needs {}`{}`", printable(entity_.name.text), rival, name),
+  in_.error(Code::MissingClause,
+            fmt::format("\"{}\" needs {}`{}`", printable(entity_.name.text), rival, name),
             entity_.name.span, fmt::format("for example `{}`", example));
 }
 
 void AttributeValues::refuse(std::string_view name, const std::string& why) {
   const std::optional<ast::ExprId> value = find(name);
-  in_.error("E0309", fmt::format("`{}` {}", name, why),
+  in_.error(Code::ImpossibleValue, fmt::format("`{}` {}", name, why),
             value ? in_.expr(*value).span : entity_.name.span);
 }
 

@@ -85,7 +85,7 @@ Datum Builder::choose(Value condition, const Datum& yes, const Datum& no) {
   }
   if (elements.size() > 2 * limits::kListLength) {
     throw Abandoned{
-        {.code = "E0213",
+        {.code = Code::PolicyLimit,
          .message = fmt::format("the lists that this may come to are limited to {} entries in all",
                                 2 * limits::kListLength),
          .labels = {{at, ""}}}};

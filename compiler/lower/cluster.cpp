@@ -54,7 +54,7 @@ class ClusterReader {
 
   static void stop_past(std::size_t count, std::size_t limit, std::string_view what, Span span) {
     if (count <= limit) return;
-    throw Abandoned{{.code = "E0213",
+    throw Abandoned{{.code = Code::PolicyLimit,
                      .message = fmt::format("a cluster is limited to {} {}", limit, what),
                      .labels = {{span, ""}}}};
   }

@@ -131,7 +131,7 @@ Datum Builder::fold(const Datum& list, const Body& body, ir::Op loop,
     const Value count = graph_.call(ir::Builtin::Length, {entry.key.value});
     if (++open_loops > limits::kNestedLoops) {
       throw Abandoned{
-          {.code = "E0213",
+          {.code = Code::PolicyLimit,
            .message = fmt::format(
                "`any`, `all` and `sum` over lists from the request are limited to {} levels",
                limits::kNestedLoops),
@@ -141,7 +141,7 @@ Datum Builder::fold(const Datum& list, const Body& body, ir::Op loop,
     --open_loops;
     at = where;
     if (graph_.varies_with(term.denominator, position)) {
-      throw Abandoned{{.code = "E0214",
+      throw Abandoned{{.code = Code::VaryingDivisor,
                        .message = "a sum over a list from the request cannot divide by its entries",
                        .labels = {{at, ""}},
                        .help = "round each term with `ceil`, `floor` or `round`"}};

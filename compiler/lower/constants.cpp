@@ -13,7 +13,7 @@ Wide Expressions::evaluate(ir::Value value) {
   if (machine.out_of_memory) throw std::bad_alloc();
   if (machine.exhausted) {
     static_assert(limits::kStringBytes == 1 << 20);
-    throw Abandoned{{.code = "E0213",
+    throw Abandoned{{.code = Code::PolicyLimit,
                      .message = "this text is over the limit of 1 MiB",
                      .labels = {{build.at, ""}}}};
   }
@@ -26,7 +26,8 @@ Datum Expressions::lower_constant(ExprId id) {
   const Wide fault = evaluate(datum.fault);
   if (fault == kUnset) return datum;
   const ir::Fault& found = program.faults[static_cast<std::size_t>(fault)];
-  throw Abandoned{{.code = "E0212", .message = found.message, .labels = {{found.span, ""}}}};
+  throw Abandoned{
+      {.code = Code::BadConstant, .message = found.message, .labels = {{found.span, ""}}}};
 }
 
 std::optional<Fraction> Expressions::constant_number(const Datum& datum) {
@@ -58,7 +59,7 @@ std::string Expressions::host_text(ExprId id, const Unit& unit) {
 std::string Expressions::host_text(const Datum& datum, const check::Type& type, const Unit& unit) {
   if (type.kind == check::Kind::Date && evaluate(datum.infinity) == 0 &&
       evaluate(build.remainder(datum, build.number({kMinutesPerDay, 1})).value) != 0) {
-    error("E0209", "a host supplies a date without a time of day", build.at,
+    error(Code::NotKnownHere, "a host supplies a date without a time of day", build.at,
           "move it by whole days");
   }
   if (type.kind != check::Kind::Number) {

@@ -1,7 +1,5 @@
 #include "lower/edit_groups.hpp"
 
-#include <string>
-
 namespace gpol::lower {
 
 std::vector<Field> group_of(Field field) {
@@ -29,10 +27,9 @@ std::vector<Field> rivals_of(ast::EditKind kind, Field field) {
 
 std::vector<Field> companions_of(ast::EditKind kind, Field field) {
   const bool clears = kind == ast::EditKind::Clear;
-  const std::string name(info(field).name);
   std::vector<Field> companions;
-  if (const auto filled = find_field(name + "_filled")) companions.push_back(*filled);
-  if (const auto by_type = find_field(name + "_by_type")) companions.push_back(*by_type);
+  if (const auto filled = filled_flag_of(field)) companions.push_back(*filled);
+  if (const auto by_type = by_type_of(field)) companions.push_back(*by_type);
   if (field == Field::threads_per_core && !clears) companions.push_back(Field::multithread_hint);
   // One number cannot be shared out among several types.
   if (field == Field::gpu_type || (info(field).group == EditGroup::Gpus && !clears)) {

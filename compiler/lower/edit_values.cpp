@@ -159,7 +159,8 @@ class Writer {
       }
       item.key = build_.text(name);
       if (field_ == Field::gres && (name == "gpu" || name.starts_with("gpu:"))) {
-        in_.error("E0311", "GPUs are not among the `gres`", build_.at, "edit `gpus_per_node`");
+        in_.error(Code::BadEdit, "GPUs are not among the `gres`", build_.at,
+                  "edit `gpus_per_node`");
       }
     }
   }
@@ -178,7 +179,7 @@ class Writer {
     }
     for (const Element& entry : entries) {
       if (entry.is_run) {
-        in_.error("E0311", "an edit cannot copy a list from the request", build_.at,
+        in_.error(Code::BadEdit, "an edit cannot copy a list from the request", build_.at,
                   "write the entries out");
         break;
       }

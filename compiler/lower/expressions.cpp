@@ -14,7 +14,7 @@ Expressions::Expressions(const check::Checked& checked_tree, Compilation& compil
                          ir::Program& target)
     : checked(checked_tree), program(target), build(target), out_(compilation) {}
 
-void Expressions::error(std::string_view code, std::string message, Span span, std::string help) {
+void Expressions::error(Code code, std::string message, Span span, std::string help) {
   report_error(out_.diagnostics, {.code = code,
                                   .message = std::move(message),
                                   .labels = {{span, ""}},
@@ -44,7 +44,7 @@ std::optional<Datum> Expressions::placement(const std::string& name) {
 Datum Expressions::lower(ExprId id) {
   if (std::max(++lowered_, program.graph.size()) > limits::kInlinedSize) {
     throw Abandoned{
-        {.code = "E0213",
+        {.code = Code::PolicyLimit,
          .message = fmt::format("with functions and lists written out, a policy is limited to {} "
                                 "expressions",
                                 limits::kInlinedSize),

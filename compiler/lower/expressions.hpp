@@ -29,7 +29,7 @@ class Expressions {
   [[nodiscard]] Declared declared(ast::StmtId id, const ast::Word& name) const {
     return {name.text, stmt(id).doc, name.span};
   }
-  void error(std::string_view code, std::string message, Span span, std::string help = "");
+  void error(Code code, std::string message, Span span, std::string help = "");
 
   // expressions.cpp
   Datum lower(ExprId id);

@@ -6,7 +6,6 @@
 namespace gpol::lower {
 
 Datum Expressions::lower_call(ExprId id) {
-  using check::Intrinsic;
   const ast::Expr& call = expr(id);
   const check::Meaning& meaning = typed(id).meaning;
   std::vector<Datum> arguments;
@@ -21,11 +20,8 @@ Datum Expressions::lower_call(ExprId id) {
 
   build.at = call.span;
   const Datum& first = arguments[0];
-  const auto on_one = [&](ir::Builtin builtin) {
-    return build.plain(program.graph.call(builtin, {first.value}), fault);
-  };
-  const auto on_two = [&](ir::Builtin builtin, ir::Value second) {
-    return build.plain(program.graph.call(builtin, {first.value, second}), fault);
+  const auto called = [&](Builtin which, std::initializer_list<ir::Value> values) {
+    return build.plain(program.graph.call(which, values), fault);
   };
   const auto extreme = [&](ir::Op op) {
     return balanced(arguments,
@@ -39,29 +35,29 @@ Datum Expressions::lower_call(ExprId id) {
         build.choose(build.op(ir::Op::Lt, step.value, build.constant(0)), build.negate(step), step);
     return build.round(first, step, rounding);
   };
-  switch (Intrinsic(meaning.id)) {
-    case Intrinsic::Given: return build.plain(first.given, fault);
-    case Intrinsic::Min: return extreme(ir::Op::Min);
-    case Intrinsic::Max: return extreme(ir::Op::Max);
-    case Intrinsic::Len:
-      return typed(call.operands[0]).type.is_collection() ? build.length(first)
-                                                          : on_one(ir::Builtin::TextLength);
-    case Intrinsic::Ceil: return rounded(Rounding::Up);
-    case Intrinsic::Floor: return rounded(Rounding::Down);
-    case Intrinsic::Round: return rounded(Rounding::Nearest);
-    case Intrinsic::Lower: return on_one(ir::Builtin::Lower);
-    case Intrinsic::StartsWith: return on_two(ir::Builtin::StartsWith, arguments[1].value);
-    case Intrinsic::EndsWith: return on_two(ir::Builtin::EndsWith, arguments[1].value);
-    case Intrinsic::Contains: return on_two(ir::Builtin::Contains, arguments[1].value);
-    case Intrinsic::Matches: {
+  const auto builtin = static_cast<Builtin>(meaning.id);
+  switch (builtin) {
+    case Builtin::Given: return build.plain(first.given, fault);
+    case Builtin::Min: return extreme(ir::Op::Min);
+    case Builtin::Max: return extreme(ir::Op::Max);
+    case Builtin::Len:
+      return typed(call.operands[0]).type.is_collection()
+                 ? build.length(first)
+                 : called(Builtin::TextLength, {first.value});
+    case Builtin::Ceil: return rounded(Rounding::Up);
+    case Builtin::Floor: return rounded(Rounding::Down);
+    case Builtin::Round: return rounded(Rounding::Nearest);
+    case Builtin::Matches: {
       const auto [entry, is_new] = patterns_.try_emplace(id, program.patterns.size());
       if (is_new) program.patterns.push_back(checked.patterns.at(id));
-      return on_two(ir::Builtin::Matches, build.constant(entry->second));
+      return called(builtin, {first.value, build.constant(entry->second)});
     }
-    case Intrinsic::Lines:
-    case Intrinsic::Table: return lower_data_file(id);
+    case Builtin::Lines:
+    case Builtin::Table: return lower_data_file(id);
+    default:
+      return arguments.size() == 1 ? called(builtin, {first.value})
+                                   : called(builtin, {first.value, arguments[1].value});
   }
-  return build.unset();
 }
 
 Datum Expressions::lower_data_file(ExprId id) {

@@ -30,7 +30,7 @@ void lay_out_frames(Expressions& in) {
     if (written.fallback) input.fallback = in.host_text(*written.fallback, unit);
     if (input.type == ir::InputType::Whole && written.fallback &&
         in.host_text(*written.fallback, unit).find('/') != std::string::npos) {
-      in.error("E0203", "the default of an `int` must be a whole number",
+      in.error(Code::WrongKind, "the default of an `int` must be a whole number",
                in.expr(*written.fallback).span,
                "a host can supply fractions of a unit, such as `h`");
     }

@@ -18,13 +18,15 @@ void lower_routes(Expressions& in) {
     const Span list = in.expr(written.partitions).span;
     ir::Route route{in.stmt(id).span, written.first};
     const std::vector<Element> entries = in.constant_entries(written.partitions);
-    if (entries.empty()) in.error("E0309", "a route needs at least one partition", list);
+    if (entries.empty())
+      in.error(Code::ImpossibleValue, "a route needs at least one partition", list);
     for (const Element& entry : entries) {
       const std::string name = in.constant_text(entry.key);
       const auto found = std::ranges::find(partitions, name, &Partition::name);
       const auto position = static_cast<std::uint32_t>(found - partitions.begin());
       if (found == partitions.end()) {
-        in.error("E0210", fmt::format("no partition \"{}\" is declared", printable(name)), list);
+        in.error(Code::UnknownLiteral,
+                 fmt::format("no partition \"{}\" is declared", printable(name)), list);
       } else if (std::ranges::count(route.partitions, position) == 0) {
         route.partitions.push_back(position);
       }

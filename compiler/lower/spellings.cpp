@@ -31,7 +31,8 @@ void check_word(Expressions& in, const Vocabulary& words, std::string_view word,
         fmt::format("declare it with `gpu \"{}\" {{ }}`; `import std.gpus` declares the usual ones",
                     printable(word));
   }
-  in.error("E0210", fmt::format("no {} \"{}\" is declared", words.kind, printable(word)), span,
+  in.error(Code::UnknownLiteral,
+           fmt::format("no {} \"{}\" is declared", words.kind, printable(word)), span,
            check::suggest(word, known, help));
 }
 
@@ -61,7 +62,8 @@ void check_spellings(Expressions& in) {
     }
     Constraint constraint;
     if (!constraint.parse(written.text)) {
-      in.error("E0210", fmt::format("Slurm would refuse this constraint: {}", constraint.error()),
+      in.error(Code::UnknownLiteral,
+               fmt::format("Slurm would refuse this constraint: {}", constraint.error()),
                written.span);
       continue;
     }

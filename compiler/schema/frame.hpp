@@ -44,6 +44,7 @@ struct FieldInfo {
   std::int64_t largest;
   EditGroup group;
   std::string_view option;
+  int rank;  // of its option, among those that are written
   std::string_view description;
 };
 
@@ -63,8 +64,8 @@ enum class Field : std::uint32_t {
 };
 
 inline constexpr auto kFields = std::to_array<FieldInfo>({
-#define GPOL_FIELD(name, view, kind, unit, largest, group, option, description) \
-  {#name, View::view, SlotKind::kind, unit, largest, EditGroup::group, option, description},
+#define GPOL_FIELD(name, view, kind, unit, largest, group, option, rank, description) \
+  {#name, View::view, SlotKind::kind, unit, largest, EditGroup::group, option, rank, description},
 #include "schema/fields.def"
 #undef GPOL_FIELD
 });
@@ -112,6 +113,27 @@ constexpr std::optional<Field> find_field(std::string_view name) {
   }
   return std::nullopt;
 }
+
+// By field, the one whose name is that field's with `suffix` after it.
+consteval auto find_companions(std::string_view suffix) {
+  std::array<std::optional<Field>, kFields.size()> companions{};
+  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+    const std::string_view name = kFields[i].name;
+    if (!name.ends_with(suffix)) continue;
+    companions[index(*find_field(name.substr(0, name.size() - suffix.size())))] =
+        std::optional(Field{i});
+  }
+  return companions;
+}
+inline constexpr auto kFilledFlags = find_companions("_filled");
+inline constexpr auto kMapsByType = find_companions("_by_type");
+
+// The flag which says that the client, and not the user, gave the field.
+constexpr std::optional<Field> filled_flag_of(Field field) {
+  return kFilledFlags[index(field == Field::max_nodes ? Field::nodes : field)];
+}
+// The map that a count of GPUs is the sum of, where several types are named.
+constexpr std::optional<Field> by_type_of(Field field) { return kMapsByType[index(field)]; }
 
 constexpr bool is_text(SlotKind kind) { return kind == SlotKind::Text || kind == SlotKind::Name; }
 constexpr bool is_list(SlotKind kind) { return kind == SlotKind::List || kind == SlotKind::Map; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "support/text.hpp"
@@ -49,8 +50,8 @@ class DiagnosticRenderer {
     for (const Excerpt& excerpt : excerpts) {
       gutter_ = std::max(gutter_, std::to_string(excerpt.line).size());
     }
-    const char* kind = diagnostic_.severity == Severity::Error ? "error" : "warning";
-    out_ = paint(severity_style(), fmt::format("{}[{}]", kind, diagnostic_.code)) +
+    const char* kind = diagnostic_.severity() == Severity::Error ? "error" : "warning";
+    out_ = paint(severity_style(), fmt::format("{}[{}]", kind, spelling(diagnostic_.code))) +
            paint("1", ": " + printable(diagnostic_.message)) + '\n';
     for (std::size_t index = 0; index < excerpts.size(); ++index) {
       const Excerpt& excerpt = excerpts[index];
@@ -72,7 +73,7 @@ class DiagnosticRenderer {
   static constexpr std::string_view kFrame = "1;34";
 
   [[nodiscard]] std::string_view severity_style() const {
-    return diagnostic_.severity == Severity::Error ? "1;31" : "1;33";
+    return diagnostic_.severity() == Severity::Error ? "1;31" : "1;33";
   }
   [[nodiscard]] bool is_primary(const Label* label) const {
     return label == diagnostic_.labels.data();
@@ -184,9 +185,18 @@ class DiagnosticRenderer {
 
 }  // namespace
 
+std::string_view spelling(Code code) {
+  static constexpr std::array kSpellings{
+#define GPOL_DIAGNOSTIC(code, name) code,
+#include "support/diagnostics.def"
+#undef GPOL_DIAGNOSTIC
+  };
+  return kSpellings[static_cast<std::size_t>(code)];
+}
+
 bool has_errors(const Diagnostics& diagnostics) {
   return std::ranges::any_of(
-      diagnostics, [](const Diagnostic& found) { return found.severity == Severity::Error; });
+      diagnostics, [](const Diagnostic& found) { return found.severity() == Severity::Error; });
 }
 
 std::string render(const Diagnostic& diagnostic, const Sources& sources, bool colour) {

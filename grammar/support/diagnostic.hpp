@@ -1,5 +1,4 @@
-// What every stage reports about a policy. Each code has an entry in docs/diagnostics/ and a file
-// test: E01 syntax, E02 types, E03 declarations, E04 tests and invariants, W05 lints.
+// What every stage reports about a policy.
 #pragma once
 
 #include <string>
@@ -12,17 +11,29 @@ namespace gpol {
 
 enum class Severity { Error, Warning };
 
+enum class Code {
+#define GPOL_DIAGNOSTIC(code, name) name,
+#include "support/diagnostics.def"
+#undef GPOL_DIAGNOSTIC
+};
+
+// "E0204"
+std::string_view spelling(Code code);
+
 struct Label {
   Span span;
   std::string text;
 };
 
 struct Diagnostic {
-  Severity severity = Severity::Error;
-  std::string_view code;  // a literal such as "E0204"
+  Code code{};
   std::string message;
   std::vector<Label> labels;  // the first is the place reported; none if no file could be read
   std::string help;           // may be empty, or several lines
+
+  [[nodiscard]] Severity severity() const {
+    return spelling(code).starts_with('W') ? Severity::Warning : Severity::Error;
+  }
 };
 
 using Diagnostics = std::vector<Diagnostic>;

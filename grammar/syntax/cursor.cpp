@@ -12,8 +12,8 @@
 
 namespace gpol::syntax {
 
-Diagnostic syntax_error(std::string_view code, Span place, std::string message, std::string help) {
-  return {Severity::Error, code, std::move(message), {{place, {}}}, std::move(help)};
+Diagnostic syntax_error(Code code, Span place, std::string message, std::string help) {
+  return {code, std::move(message), {{place, {}}}, std::move(help)};
 }
 
 std::string Cursor::doc() const {
@@ -50,7 +50,7 @@ void Cursor::nest(Nesting kind, Span opener) {
 void Cursor::report(Diagnostic diagnostic) {
   if (errors_++ == limits::kSyntaxErrors) {
     diagnostics_.push_back(syntax_error(
-        "E0119", diagnostic.labels.front().span,
+        Code::SyntaxLimit, diagnostic.labels.front().span,
         fmt::format("more than {} syntax errors; the rest was not read", limits::kSyntaxErrors)));
     throw FileAbandoned{};
   }
@@ -74,7 +74,8 @@ const Cursor::Open* Cursor::innermost_bracket() const {
 Diagnostic Cursor::unclosed(Span opener) const {
   const char bracket = text_[opener.begin];
   const char closer = bracket == '(' ? ')' : bracket == '[' ? ']' : '}';
-  return syntax_error("E0106", opener, fmt::format("this `{}` is never closed", bracket),
+  return syntax_error(Code::UnclosedBracket, opener,
+                      fmt::format("this `{}` is never closed", bracket),
                       fmt::format("add the missing `{}`", closer));
 }
 
@@ -87,7 +88,7 @@ void Cursor::fail_expecting(std::size_t at, std::string_view wanted) {
     if (stranded && !is_closed(text_, bracket->opener.begin)) fail(unclosed(bracket->opener));
   }
   if (at == text_.size() || !statement_goes_on() || text_[at] == '\n' || text_[at] == '\r') {
-    fail(syntax_error("E0101", span(last_.end, last_.end),
+    fail(syntax_error(Code::UnexpectedText, span(last_.end, last_.end),
                       fmt::format("expected {} after {}", wanted, describe(*this, last_.begin))));
   }
   fail(unexpected_token(*this, at, wanted));
@@ -97,13 +98,13 @@ void Cursor::fail_keyword(std::size_t at, std::string_view wanted, keywords::Lis
   if (auto hint = syntax_hint(*this, at)) fail(std::move(*hint));
   const std::string_view word = leading_word(text_.substr(at));
   if (word.empty() || is_digit(word.front())) fail(unexpected_token(*this, at, wanted));
-  fail(syntax_error("E0111", span(at, at + word.size()),
+  fail(syntax_error(Code::UnknownKeyword, span(at, at + word.size()),
                     fmt::format("expected {}, found {}", wanted, describe(*this, at)),
                     keyword_help(text_.substr(at), known)));
 }
 
 void Cursor::fail_limit(Span place, std::string_view what, std::size_t limit) {
-  report(syntax_error("E0119", place, fmt::format("more than {} {}", limit, what),
+  report(syntax_error(Code::SyntaxLimit, place, fmt::format("more than {} {}", limit, what),
                       "split it into smaller parts"));
   throw FileAbandoned{};
 }

@@ -112,7 +112,6 @@ class Cursor {
 };
 
 // An error at one place.
-Diagnostic syntax_error(std::string_view code, Span place, std::string message,
-                        std::string help = {});
+Diagnostic syntax_error(Code code, Span place, std::string message, std::string help = {});
 
 }  // namespace gpol::syntax

@@ -68,7 +68,7 @@ void ExpressionBuilder::clear_stacks() {
 
 void ExpressionBuilder::new_name(Span name) {
   if (keywords::is_reserved(text(name))) {
-    fail(syntax_error("E0116", name, fmt::format("`{}` is a reserved word", text(name)),
+    fail(syntax_error(Code::ReservedWord, name, fmt::format("`{}` is a reserved word", text(name)),
                       "choose another name"));
   }
   word(name);
@@ -89,7 +89,7 @@ void ExpressionBuilder::extend_word(Span name) {
 void ExpressionBuilder::string_as_word(Span literal) {
   ast::Expr& built = expr(pop_value());
   if (built.kind == ExprKind::Template) {
-    fail(syntax_error("E0120", literal, "a name cannot hold an expression",
+    fail(syntax_error(Code::ExpressionInName, literal, "a name cannot hold an expression",
                       "write `\\{` for the character itself, or use '...'"));
   }
   words_.push_back({std::move(built.text), literal});
@@ -109,7 +109,7 @@ void ExpressionBuilder::number_unit(Span unit) {
 
 void ExpressionBuilder::date(Span token) {
   if (!parse_date(text(token))) {
-    fail(syntax_error("E0113", token, fmt::format("there is no date {}", text(token)),
+    fail(syntax_error(Code::NoSuchDate, token, fmt::format("there is no date {}", text(token)),
                       "write YYYY-MM-DD, from 1970 on, such as 2027-06-30"));
   }
   leaf<ExprKind::Date>(token);
@@ -124,7 +124,7 @@ void ExpressionBuilder::string_escape(Span escape) {
   const char letter = text(escape).back();
   if (std::string_view("nt\"\\{}").find(letter) == std::string_view::npos) {
     fail(syntax_error(
-        "E0115", escape, fmt::format("unknown escape `{}`", text(escape)),
+        Code::UnknownEscape, escape, fmt::format("unknown escape `{}`", text(escape)),
         "the escapes are \\n \\t \\\" \\\\ \\{ \\}; write a pattern as '...', which has none"));
   }
   pending_text_ += letter == 'n' ? '\n' : letter == 't' ? '\t' : letter;
@@ -268,7 +268,7 @@ void ExpressionBuilder::collection(ExprKind kind, Span whole) {
 }
 
 void ExpressionBuilder::fail_number(Span token) {
-  fail(syntax_error("E0118", token, "this is not a number",
+  fail(syntax_error(Code::MalformedNumber, token, "this is not a number",
                     "write digits, with at most one decimal point between them: 1500 or 2.5"));
 }
 
@@ -277,15 +277,16 @@ void ExpressionBuilder::fail_open_string(Span literal) {
   const std::string help =
       curly ? "end it with a straight quote, not a curly one"
             : fmt::format("end it with {} on the same line", text(literal).front());
-  fail(syntax_error("E0105", literal, "this string is never closed", outside_string() ? help : ""));
+  fail(syntax_error(Code::UnclosedString, literal, "this string is never closed",
+                    outside_string() ? help : ""));
 }
 
 void ExpressionBuilder::fail_assignment(Span sign) {
-  fail(syntax_error("E0108", sign, "`=` does not compare", "write `==`"));
+  fail(syntax_error(Code::ForeignOperator, sign, "`=` does not compare", "write `==`"));
 }
 
 void ExpressionBuilder::fail_chain(Span sign) {
-  Diagnostic error = syntax_error("E0109", sign, "comparisons cannot be chained",
+  Diagnostic error = syntax_error(Code::ChainedComparison, sign, "comparisons cannot be chained",
                                   "join them with `and`: a < b and b < c");
   error.labels.push_back({expr(values_.back()).text_span, {}});
   fail(std::move(error));
@@ -296,14 +297,14 @@ void ExpressionBuilder::fail_missing_else(Span here) {
   const bool ended = on_new_line() || next.empty() || !keywords::can_be_unit(next);
   if (!ended || text().substr(here.begin, 1).find_first_of("&|") == 0)
     fail_expecting(here.begin, "`else`");
-  fail(syntax_error("E0112", operators_.back().token, "this `if` has no `else`",
+  fail(syntax_error(Code::IfWithoutElse, operators_.back().token, "this `if` has no `else`",
                     "give the value for the other case: if c then a else b"));
 }
 
 void ExpressionBuilder::fail_spaced_unit(Span place) {
   std::string joined(text(place));
   std::erase_if(joined, [](char letter) { return letter <= ' '; });
-  fail(syntax_error("E0114", place, "a unit has no spaces inside",
+  fail(syntax_error(Code::SpaceInUnit, place, "a unit has no spaces inside",
                     fmt::format("write `{}`", joined)));
 }
 

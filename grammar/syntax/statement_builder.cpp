@@ -14,13 +14,13 @@ ast::File StatementBuilder::take_file() {
 
 void StatementBuilder::version(Span digits) {
   if (text(digits) == "1") return;
-  report(syntax_error("E0103", digits, "this version of the language is unknown",
+  report(syntax_error(Code::UnknownVersion, digits, "this version of the language is unknown",
                       "this release reads `gpol 1`; a later version needs a later release"));
   throw FileAbandoned{};
 }
 
 void StatementBuilder::missing_version(Span here) {
-  report(syntax_error("E0102", span(here.begin, token_end(text(), here.begin)),
+  report(syntax_error(Code::NoVersion, span(here.begin, token_end(text(), here.begin)),
                       "a policy starts with its language version",
                       "make `gpol 1` the first line; only comments may stand before it"));
 }
@@ -50,7 +50,7 @@ void StatementBuilder::standard_import(Span path) {
 void StatementBuilder::currency_name(Span name) {
   new_name(name);
   if (!keywords::can_be_unit(text(name))) {
-    fail(syntax_error("E0116", name,
+    fail(syntax_error(Code::ReservedWord, name,
                       fmt::format("`{}` is a keyword, so it cannot be a unit", text(name)),
                       "choose another name"));
   }
@@ -60,17 +60,18 @@ void StatementBuilder::fail_separator(Span separator) {
   const std::string_view around = text({separator.file, separator.begin - 1, separator.end + 1});
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   if (is_digit(around.front()) && is_digit(around.back())) {
-    fail(syntax_error("E0110", separator, "a number has no separators",
+    fail(syntax_error(Code::StraySeparator, separator, "a number has no separators",
                       "write thousands as 20000, and a fraction as 2.5"));
   }
-  fail(syntax_error("E0110", separator,
+  fail(syntax_error(Code::StraySeparator, separator,
                     fmt::format("`{}` does not separate statements or clauses", text(separator)),
                     "remove it; the end of the line is enough"));
 }
 
 void StatementBuilder::fail_repeated(Span keyword) {
   const bool condition = text(keyword) == "require" || text(keyword) == "when";
-  fail(syntax_error("E0117", keyword, fmt::format("`{}` is given twice", text(keyword)),
+  fail(syntax_error(Code::RepeatedClause, keyword,
+                    fmt::format("`{}` is given twice", text(keyword)),
                     condition ? "join the conditions with `and`" : "keep one of them"));
 }
 

@@ -55,7 +55,7 @@ std::optional<Diagnostic> foreign_operator(const Cursor& cursor, std::size_t at)
   if (rest.starts_with("??") || (rest.starts_with("!=") && !rest.starts_with("!=="))) return {};
   for (const auto& [typed, help] : kForeignOperators) {
     if (!rest.starts_with(typed)) continue;
-    return syntax_error("E0108", cursor.span(at, at + typed.size()),
+    return syntax_error(Code::ForeignOperator, cursor.span(at, at + typed.size()),
                         fmt::format("`{}` is not an operator", typed), std::string(help));
   }
   return std::nullopt;
@@ -66,7 +66,7 @@ std::optional<Diagnostic> strange_character(const Cursor& cursor, std::size_t at
   if ((' ' <= code && code <= '~') || code == '\n' || code == '\r') return std::nullopt;
   const Span place = cursor.span(at, at + size);
   if (0x2018 <= code && code <= 0x201F) {
-    return syntax_error("E0107", place, "a curly quote cannot start a string",
+    return syntax_error(Code::UnexpectedCharacter, place, "a curly quote cannot start a string",
                         "type a straight quote, \" or '");
   }
   const bool space = code == 0xA0 || (0x2000 <= code && code <= 0x200B) || code == 0x202F;
@@ -78,7 +78,7 @@ std::optional<Diagnostic> strange_character(const Cursor& cursor, std::size_t at
                      : 0x2010 <= code && code <= 0x2015
                          ? "write `-`"
                          : "outside strings and comments, a policy is plain ASCII";
-  return syntax_error("E0107", place,
+  return syntax_error(Code::UnexpectedCharacter, place,
                       fmt::format("unexpected character U+{:04X}", static_cast<unsigned>(code)),
                       help);
 }
@@ -92,7 +92,8 @@ std::optional<Diagnostic> clock_time(const Cursor& cursor, std::size_t at) {
   }
   const std::size_t begin = text.find_last_not_of("0123456789-", at - 1) + 1;
   const std::size_t end = std::min(text.find_first_not_of("0123456789:", at), text.size());
-  return syntax_error("E0118", cursor.span(begin, end), "a time is a number with a unit",
+  return syntax_error(Code::MalformedNumber, cursor.span(begin, end),
+                      "a time is a number with a unit",
                       "write it like `90 min`, `12 h` or `2 d + 6 h`");
 }
 
@@ -157,7 +158,7 @@ std::optional<Diagnostic> syntax_hint(const Cursor& cursor, std::size_t at) {
 }
 
 Diagnostic unexpected_token(const Cursor& cursor, std::size_t at, std::string_view wanted) {
-  return syntax_error("E0101", cursor.span(at, token_end(cursor.text(), at)),
+  return syntax_error(Code::UnexpectedText, cursor.span(at, token_end(cursor.text(), at)),
                       fmt::format("expected {}, found {}", wanted, describe(cursor, at)),
                       at == cursor.text().size() ? "" : token_help(cursor, at, wanted));
 }
@@ -184,26 +185,27 @@ std::string keyword_help(std::string_view line, keywords::List known) {
 
 std::optional<Diagnostic> check_encoding(const Cursor& cursor) {
   const std::string_view text = cursor.text();
-  const auto at_start = [&](std::string_view code, std::string message, std::string help) {
+  const auto at_start = [&](Code code, std::string message, std::string help) {
     return syntax_error(code, cursor.span(0, 0), std::move(message), std::move(help));
   };
   if (text.size() > limits::kFileBytes) {
-    return at_start("E0119", fmt::format("more than {} MiB in one file", limits::kFileBytes >> 20),
+    return at_start(Code::SyntaxLimit,
+                    fmt::format("more than {} MiB in one file", limits::kFileBytes >> 20),
                     "split it, and `import` the parts");
   }
   const bool utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
                      (text.size() >= 4 && ((text[0] == 0 && text[2] == 0 && text[1] != 0) ||
                                            (text[1] == 0 && text[3] == 0 && text[0] != 0)));
-  if (utf16) return at_start("E0104", "this file is in UTF-16", "save it as UTF-8");
+  if (utf16) return at_start(Code::NotUtf8, "this file is in UTF-16", "save it as UTF-8");
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == 0) {
-      return syntax_error("E0104", cursor.span(at, at + 1), "this file holds a NUL byte",
+      return syntax_error(Code::NotUtf8, cursor.span(at, at + 1), "this file holds a NUL byte",
                           "a policy is plain text, saved as UTF-8");
     }
     if ((text[at] & 0x80) == 0) continue;
     const utf8::Character character = utf8::first(text.substr(at));
     if (!character.valid) {
-      return syntax_error("E0104", cursor.span(at, at + 1), "this file is not in UTF-8",
+      return syntax_error(Code::NotUtf8, cursor.span(at, at + 1), "this file is not in UTF-8",
                           "save it as UTF-8");
     }
     at += character.size - 1;

@@ -139,18 +139,19 @@ bool gpol_request_set_submission(gpol_request* request, const char* dialect, int
   return gpol::api::change(request, [&] {
     request->options.clear();
     request->id.clear();
-    const auto known = gpol::readers::find_dialect(dialect != nullptr ? dialect : "slurm");
+    const gpol::Dialect* const known = gpol::find_dialect(dialect != nullptr ? dialect : "slurm");
     const bool has_words =
         argc == 0 || (argc > 0 && argv != nullptr && std::count(argv, argv + argc, nullptr) == 0);
-    if (!known || !has_words) {
-      gpol::api::add_unreadable(request->options, known ? "argv does not hold argc strings"
-                                                        : "the dialect is not slurm, pbs or sge");
+    if (known == nullptr || !has_words) {
+      gpol::api::add_unreadable(request->options, known != nullptr
+                                                      ? "argv does not hold argc strings"
+                                                      : "the dialect is not slurm, pbs or sge");
       return false;
     }
     request->words.assign(argv, argv + argc);
     const std::vector<gpol::Setting> settings = gpol::api::settings_of(environment);
     gpol::readers::read(
-        {*known, request->words,
+        {known, request->words,
          script != nullptr ? std::optional<std::string_view>(script) : std::nullopt, settings,
          request->context.interactive, request->loaded->policy.site_options()},
         request->options);
@@ -187,9 +188,7 @@ bool gpol_request_set_number(gpol_request* request, gpol_field field, int64_t va
       options.set_number(gpol::Field::max_nodes, value);
     }
     options.set_number(*known, known == gpol::Field::time && value == 0 ? GPOL_UNLIMITED : value);
-    if (const auto filled = gpol::find_field(std::string(info(*known).name) + "_filled")) {
-      options.unset(*filled);
-    }
+    if (const auto filled = gpol::filled_flag_of(*known)) options.unset(*filled);
     return request->needs_rederiving = true;
   });
 }

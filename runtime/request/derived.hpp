@@ -1,22 +1,15 @@
+// The values that Slurm's client works out from the others.
 #pragma once
 
 #include <optional>
 
-#include "schema/frame.hpp"
+#include "request/request.hpp"
 
-namespace gpol {
+namespace gpol::readers {
 
-// The flag which says that the client, and not the user, gave the field.
-constexpr std::optional<Field> filled_flag_of(Field field) {
-  switch (field) {
-    case Field::nodes:
-    case Field::max_nodes: return Field::nodes_filled;
-    case Field::tasks: return Field::tasks_filled;
-    case Field::tasks_per_node: return Field::tasks_per_node_filled;
-    case Field::cpus_per_task: return Field::cpus_per_task_filled;
-    case Field::min_cpus_per_node: return Field::min_cpus_per_node_filled;
-    default: return std::nullopt;
-  }
-}
+// Works out again what the client fills in (min_cpus and the fields marked as filled), as it would
+// for to_argv(request). For one component, after edits. Where the client would refuse the edited
+// options, it changes nothing and says why.
+std::optional<Problem> rederive(Request& request);
 
-}  // namespace gpol
+}  // namespace gpol::readers

@@ -1,7 +1,7 @@
 // The arithmetic of sbatch 22.05.
 #include <fmt/core.h>
 
-#include "readers/slurm/lists.hpp"
+#include "request/gpu_counts.hpp"
 #include "request/problems.hpp"
 #include "request/scan.hpp"
 #include "request/shape.hpp"

@@ -1,14 +1,17 @@
 #include "request/request.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpol::inline internal {
+
+constinit const std::vector<Counted> Request::kNoItems;
 
 Request::Request() : numbers_(kUnsetNumbers) {}
 
 void Request::clear() {
   numbers_ = kUnsetNumbers;
-  for (std::vector<Counted>& list : lists_) list.clear();
+  dialect = &Dialect::kSlurm;
   facts.clear();
   site_options.clear();
   other_options.clear();
@@ -18,18 +21,14 @@ void Request::clear() {
   later_components.clear();
 }
 
-void Request::unset(Field field) {
-  numbers_[index(field)] = kUnsetNumbers[index(field)];
-  if (is_list(info(field).kind)) lists_[kPlaces[index(field)]].clear();
-}
-
-void Request::set_text(Field field, std::string_view value) {
-  numbers_[index(field)] = 1;
-  texts_[kPlaces[index(field)]] = value;
-}
-
 void Request::set_item(Field field, std::string_view name, std::int64_t count) {
   std::vector<Counted>& list = lists_[kPlaces[index(field)]];
+  if (std::exchange(numbers_[index(field)], 1) == kUnset) {
+    list.resize(1);
+    list[0].name = name;
+    list[0].count = count;
+    return;
+  }
   const auto found = std::ranges::find(list, name, &Counted::name);
   if (found != list.end()) {
     found->count = count;

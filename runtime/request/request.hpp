@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "request/dialect.hpp"
 #include "request/site_options.hpp"
 #include "schema/cluster.hpp"
 #include "schema/frame.hpp"
@@ -38,11 +39,20 @@ struct Setting {
   bool operator==(const Setting&) const = default;
 };
 
+// An option for a field, where it is the site that names it: "-pe smp", "-l mem_free".
+struct TypedOption {
+  Field field{};
+  std::string option;
+
+  bool operator==(const TypedOption&) const = default;
+};
+
 // What options say beyond their fields. No policy reads it; it is kept to be written back.
 struct FinePrint {
   std::vector<Counted> typed_gres;  // "shard:a100", which `gres` counts under "shard"
-  std::int64_t node_step = 1;       // --nodes=2-8:2
-  bool any_license = false;         // --licenses=a|b
+  std::vector<TypedOption> typed_options;
+  std::int64_t node_step = 1;  // --nodes=2-8:2
+  bool any_license = false;    // --licenses=a|b
 
   bool operator==(const FinePrint&) const = default;
 };
@@ -53,10 +63,9 @@ class Request {
 
   // Unsets everything and keeps its memory, so a request that is used again seldom allocates.
   void clear();
-  void unset(Field field);
+  void unset(Field field) { numbers_[index(field)] = kUnsetNumbers[index(field)]; }
   // Set; for a flag, true; for a list or a map, not empty.
   [[nodiscard]] bool has(Field field) const {
-    if (is_list(info(field).kind)) return !items(field).empty();
     return numbers_[index(field)] != kUnsetNumbers[index(field)];
   }
 
@@ -67,7 +76,7 @@ class Request {
     numbers_[index(field)] =
         value < 0 ? kUnsetNumbers[index(field)] : std::min(value, info(field).largest);
   }
-  // By field. That of a text is kUnset if the text is unset; that of a list says nothing.
+  // By field. That of a text or a list is kUnset if the text is unset or the list empty.
   [[nodiscard]] const std::array<std::int64_t, kFields.size()>& numbers() const { return numbers_; }
 
   // For the kinds Text and Name. Empty if unset.
@@ -75,15 +84,19 @@ class Request {
     if (numbers_[index(field)] == kUnset) return {};
     return texts_[kPlaces[index(field)]];
   }
-  void set_text(Field field, std::string_view value);
+  void set_text(Field field, std::string_view value) {
+    numbers_[index(field)] = 1;
+    texts_[kPlaces[index(field)]] = value;
+  }
 
   // For the kinds List and Map. `features` is not kept here; it follows from the constraint.
   [[nodiscard]] const std::vector<Counted>& items(Field field) const {
-    return lists_[kPlaces[index(field)]];
+    return numbers_[index(field)] == kUnset ? kNoItems : lists_[kPlaces[index(field)]];
   }
   // Replaces the count of an item that is already there.
   void set_item(Field field, std::string_view name, std::int64_t count = 1);
 
+  const Dialect* dialect = &Dialect::kSlurm;  // in which its user wrote it
   std::vector<Setting> facts;
   std::vector<Setting> site_options;
   // Options that no field holds, in their long form, to be handed on as they are.
@@ -95,6 +108,8 @@ class Request {
   std::vector<Request> later_components;
 
  private:
+  static const std::vector<Counted> kNoItems;
+
   static constexpr auto kUnsetNumbers = [] {
     std::array<std::int64_t, kFields.size()> numbers{};
     for (std::size_t i = 0; i < kFields.size(); ++i) {
@@ -115,7 +130,9 @@ class Request {
     return places;
   }();
 
-  std::array<std::int64_t, kFields.size()> numbers_;  // for a text, whether it is set
+  // These say which texts and lists are set. The others keep stale values and are never touched,
+  // which spares their cache lines and their memory.
+  std::array<std::int64_t, kFields.size()> numbers_;
   std::array<std::string, std::ranges::count_if(kFields, is_text, &FieldInfo::kind)> texts_;
   std::array<std::vector<Counted>, std::ranges::count_if(kFields, is_list, &FieldInfo::kind)>
       lists_;

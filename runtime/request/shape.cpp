@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "readers/submission.hpp"
+#include "request/derived.hpp"
 #include "request/problems.hpp"
 
 namespace gpol::readers::slurm {

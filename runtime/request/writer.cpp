@@ -2,13 +2,25 @@
 
 #include <fmt/core.h>
 
-#include "readers/slurm/lists.hpp"
-#include "readers/slurm/options/client.hpp"
-#include "readers/submission.hpp"
+#include "request/gpu_counts.hpp"
+#include "request/scan.hpp"
 #include "request/shape.hpp"
 #include "request/values.hpp"
 
 namespace gpol::readers::slurm {
+
+std::string_view option_name(std::string_view word) {
+  take(word, "--");
+  return take_until(word, '=');
+}
+
+std::optional<std::string_view> passed_on(const Request& request, std::string_view name) {
+  const auto found = std::ranges::find(request.other_options, name, option_name);
+  if (found == request.other_options.end()) return std::nullopt;
+  std::string_view value = *found;
+  take_until(value, '=');
+  return value;
+}
 
 std::vector<Counted> gpus_by_type(const Request& request, Field field) {
   const std::string type(request.text(Field::gpu_type));
@@ -19,7 +31,7 @@ std::vector<Counted> gpus_by_type(const Request& request, Field field) {
       return {};
     return {{type, std::max<std::int64_t>(request.number(Field::tasks), 0) / tasks_per_gpu}};
   }
-  const Field by_type = std::ranges::find(kGpuCounts, field, &GpuCount::total)->by_type;
+  const Field by_type = *by_type_of(field);
   const std::int64_t count = request.number(field);
   if (count > 0 && request.has(Field::several_gpu_types) && request.has(by_type)) {
     return request.items(by_type);
@@ -49,50 +61,15 @@ std::vector<Counted> other_resources(const Request& request) {
 namespace {
 
 // In the order in which people tend to write them.
-constexpr auto kWrittenFields = std::to_array({
-    Field::partitions,
-    Field::account,
-    Field::qos,
-    Field::reservation,
-    Field::clusters,
-    Field::nodes,
-    Field::tasks,
-    Field::tasks_per_node,
-    Field::tasks_per_gpu,
-    Field::tasks_per_socket,
-    Field::tasks_per_core,
-    Field::gpus,
-    Field::gpus_per_node,
-    Field::gpus_per_socket,
-    Field::gpus_per_task,
-    Field::gres,
-    Field::cpus_per_task,
-    Field::cpus_per_gpu,
-    Field::min_cpus_per_node,
-    Field::sockets_per_node,
-    Field::cores_per_socket,
-    Field::threads_per_core,
-    Field::memory_per_node,
-    Field::memory_per_cpu,
-    Field::memory_per_gpu,
-    Field::time,
-    Field::time_min,
-    Field::exclusive,
-    Field::overcommit,
-    Field::use_min_nodes,
-    Field::constraint,
-    Field::nodelist,
-    Field::exclude,
-    Field::licenses,
-    Field::array,
-    Field::gpu_bind,
-    Field::gpu_freq,
-    Field::name,
-    Field::work_dir,
-    Field::wckey,
-    Field::mail_user,
-    Field::comment,
-});
+constexpr auto kWrittenFields = [] {
+  std::array<Field, kFields.size() - std::ranges::count(kFields, 0, &FieldInfo::rank)> fields{};
+  for (int rank = 1, next = 0; next < std::ssize(fields); ++rank) {
+    for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+      if (kFields[i].rank == rank) fields[next++] = Field{i};
+    }
+  }
+  return fields;
+}();
 
 // "a:2,b:1". A count of one is written only if `with_ones`.
 std::string join_counted(const std::vector<Counted>& items, bool with_ones, char separator = ',') {

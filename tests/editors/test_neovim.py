@@ -38,7 +38,7 @@ def test_a_session_in_neovim(root, build, gpolc, tmp_path):
 
 def test_both_highlighters_know_every_keyword(root):
     header = (root / "grammar/keywords.hpp").read_text()
-    lists = re.findall(r"auto k(?!Functions)\w+ =(.*?);", header, re.S)
+    lists = re.findall(r"auto k(?!Quantifiers)\w+ =(.*?);", header, re.S)
     keywords = set(re.findall(r'"(\w+)"', "".join(lists)))
     assert {"rule", "until", "unlimited"} <= keywords
     for name in ("vim/syntax/gpol.vim", "vscode/syntaxes/gpol.tmLanguage.json"):

@@ -45,9 +45,7 @@ def codes_in(texts, pattern):
 
 @pytest.fixture(scope="module")
 def codes(root):
-    parts = ("grammar", "compiler", "runtime", "tools")
-    sources = [path for part in parts for path in (root / part).rglob("*.[ch]pp")]
-    found = codes_in((re.sub("//.*", "", read(path)) for path in sources), f'"({CODE})"')
+    found = codes_in([read(root / "grammar/support/diagnostics.def")], f'"({CODE})"')
     assert "E0101" in found
     return found
 

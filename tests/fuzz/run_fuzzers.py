@@ -12,7 +12,10 @@ ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "tests/fuzz/corpus"
 
 # The words in a parser's string literals are its dictionary.
-LANGUAGE = ["grammar/keywords.hpp", "compiler/check/*.cpp", "compiler/lower/attribute*"]
+LANGUAGE = [
+    "grammar/keywords.hpp", "compiler/schema/builtins.def", "compiler/check/*.cpp",
+    "compiler/lower/attribute*",
+]
 SLURM = ["runtime/requests/slurm/*"]
 VOCABULARIES = {
     "policy": LANGUAGE,

@@ -61,7 +61,7 @@ def slot_table(name: str) -> str:
 
 def field_rows(prefix: str, *views: str) -> list[tuple[str, str, str]]:
     fields = [r for r in slots("fields.def") if r[1] in views]
-    return [(prefix + r[0], type_of(r[2], r[3]), r[7]) for r in fields]
+    return [(prefix + r[0], type_of(r[2], r[3]), r[8]) for r in fields]
 
 
 def request_table() -> str:
@@ -69,7 +69,7 @@ def request_table() -> str:
     rows = [
         [code(f"request.{name}"), code(type_of(kind, unit)), code(option and f"--{option}"),
          edits.get(group, f"group `{group.lower()}`"), meaning]
-        for name, view, kind, unit, _, group, option, meaning in slots("fields.def")
+        for name, view, kind, unit, _, group, option, _, meaning in slots("fields.def")
         if view in ("Request", "Both")
     ]
     rows += [[code(name), code(kind), "", "", text] for name, kind, text in DERIVED["request"]]

@@ -16,7 +16,7 @@ void refuse_taken_options(Compilation& compilation) {
     const auto* taken = readers::slurm::find_option(definition.name, false);
     if (taken == nullptr) continue;
     compilation.diagnostics.push_back(
-        {.code = "E0305",
+        {.code = Code::BuiltInName,
          .message = "`--" + definition.name + "` is an option of Slurm's own",
          .labels = {{definition.span, ""}},
          .help = "choose another name"});
@@ -38,7 +38,7 @@ Compilation compile_or_fail(const std::string& path, const CompileOptions& optio
   Compilation compilation = compile_argument(path, options);
   if (compilation.program) return compilation;
   for (const Diagnostic& diagnostic : compilation.diagnostics) {
-    if (diagnostic.severity != Severity::Error) continue;
+    if (diagnostic.severity() != Severity::Error) continue;
     print_aside(render(diagnostic, compilation.sources, has_colour(Stream::Aside)) + "\n");
   }
   throw Failure(compilation.unreadable ? "" : path + " does not compile");

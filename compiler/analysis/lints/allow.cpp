@@ -41,7 +41,7 @@ void drop_allowed(Diagnostics& diagnostics, const Compilation& compilation) {
   std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
     return std::ranges::any_of(diagnostic.labels, [&](const Label& label) {
       const std::uint32_t line = sources.position(label.span.file, label.span.begin).line;
-      return allowed.contains({label.span.file, line, std::string(diagnostic.code)});
+      return allowed.contains({label.span.file, line, std::string(spelling(diagnostic.code))});
     });
   });
 }

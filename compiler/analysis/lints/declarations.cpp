@@ -11,7 +11,7 @@ void lint_declarations(Linter& linter, std::int64_t today) {
   for (const ir::Exemption& exemption : linter.program.exemptions) {
     if (exemption.until.value_or(today) >= today) continue;
     if (!reported.emplace(exemption.span.file, exemption.span.begin).second) continue;
-    linter.warn("W0509", "this exemption has expired",
+    linter.warn(Code::ExpiredExemption, "this exemption has expired",
                 {{exemption.span, "its last day was " + format_date(*exemption.until)}},
                 "remove it, or give it a later `until`");
   }
@@ -21,7 +21,8 @@ void lint_declarations(Linter& linter, std::int64_t today) {
   for (const Definition& definition : linter.compilation.definitions) {
     if (definition.used || definition.span.file != 0 || !needs_use.contains(definition.kind))
       continue;
-    linter.warn("W0510", fmt::format("{} `{}` is never used", definition.kind, definition.name),
+    linter.warn(Code::UnusedDeclaration,
+                fmt::format("{} `{}` is never used", definition.kind, definition.name),
                 {{definition.span, ""}}, "remove it");
   }
 }

@@ -109,7 +109,8 @@ class DefaultsLint {
 
   void warn(Span span, const std::string& what, std::uint32_t rule, const std::string& help) {
     if (!reported_.emplace(span.file, span.begin).second) return;
-    linter_.warn("W0506", fmt::format("rule `{}` rejects a default", program_.rules[rule].name),
+    linter_.warn(Code::RejectedDefault,
+                 fmt::format("rule `{}` rejects a default", program_.rules[rule].name),
                  {{span, what}, {program_.rules[rule].span, "rejects it"}}, help);
   }
 

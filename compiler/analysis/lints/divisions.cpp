@@ -49,7 +49,8 @@ void lint_division(Linter& linter, std::uint32_t fault) {
     job = linter.example(meets, faults);
   }
   if (!job) return;
-  linter.warn("W0508", "this can divide by zero", {{linter.program.faults[fault].span, ""}},
+  linter.warn(Code::DivisionByZero, "this can divide by zero",
+              {{linter.program.faults[fault].span, ""}},
               "it does for this job:\n  " + linter.oracle.describe(shrink(*job, faults)) +
                   "\nguard it with `when` or `if`, or multiply the other side instead");
 }

@@ -10,7 +10,7 @@ bool lint_idle_edit(Linter& linter, std::uint32_t edit) {
     return linter.terms.all({trial.edited.applied[edit], trial.is_tried()});
   };
   if (linter.seen.applied[edit] || !linter.never_after_edits(applies)) return true;
-  linter.warn("W0504", "this edit never applies",
+  linter.warn(Code::EditNeverApplies, "this edit never applies",
               {{linter.program.edits[edit].span, "it changes no job"}},
               "check its guards and the edits before it, or remove it");
   return false;
@@ -48,7 +48,7 @@ void lint_overwritten_edit(Linter& linter, std::uint32_t edit) {
     return terms.all({trial.edited.applied[edit], terms.any_of(traces), trial.is_tried()});
   };
   if (!linter.never_after_edits(comes_last) || !linter.never_after_edits(leaves_a_trace)) return;
-  linter.warn("W0505", "this edit is always overwritten",
+  linter.warn(Code::OverwrittenEdit, "this edit is always overwritten",
               {{edits[edit].span, "no job keeps this"},
                {edits[later.front()].span, "a later edit of the field"}},
               "remove it, or move it below the later edit");

@@ -149,10 +149,8 @@ void Linter::ask(const std::function<void()>& question) {
   if (!settled && result.warnings.size() == warnings) ++result.undecided;
 }
 
-void Linter::warn(std::string_view code, std::string message, std::vector<Label> labels,
-                  std::string help) {
-  result.warnings.push_back(
-      {Severity::Warning, code, std::move(message), std::move(labels), std::move(help)});
+void Linter::warn(Code code, std::string message, std::vector<Label> labels, std::string help) {
+  result.warnings.push_back({code, std::move(message), std::move(labels), std::move(help)});
 }
 
 bool Linter::is_own(Span span) const {

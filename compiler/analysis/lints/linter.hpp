@@ -40,8 +40,7 @@ class Linter {
 
   // Runs one lint on one thing, and counts it as undecided if the work runs out.
   void ask(const std::function<void()>& question);
-  void warn(std::string_view code, std::string message, std::vector<Label> labels,
-            std::string help);
+  void warn(Code code, std::string message, std::vector<Label> labels, std::string help);
   // Whether the site wrote it, and not the standard library.
   [[nodiscard]] bool is_own(Span span) const;
 

@@ -26,7 +26,7 @@ void lint_partition(Linter& linter, std::uint32_t which) {
                               {partition.span, "so this is closed"}};
     if (!linter.is_own(rule.span)) std::swap(labels[0], labels[1]);
     linter.warn(
-        "W0502",
+        Code::ClosedPartition,
         fmt::format("rule `{}` rejects every job of partition \"{}\"", rule.name, partition.name),
         labels, "correct the rule, or keep it from this partition with `when`");
     linter.closed[which] = true;
@@ -36,7 +36,7 @@ void lint_partition(Linter& linter, std::uint32_t which) {
 void lint_class(Linter& linter, const NodeClass& node, Candidates candidates) {
   const std::string message = fmt::format("no job can reach node class \"{}\"", node.name);
   if (candidates.empty()) {
-    linter.warn("W0507", message, {{node.span, "it is in no partition"}},
+    linter.warn(Code::UnreachableClass, message, {{node.span, "it is in no partition"}},
                 "add it to the `nodes` of a partition");
     return;
   }
@@ -45,7 +45,8 @@ void lint_class(Linter& linter, const NodeClass& node, Candidates candidates) {
   };
   if (std::ranges::all_of(candidates, is_closed)) return;
   if (!linter.never(candidates, [](Trial& trial) { return trial.passes(); })) return;
-  linter.warn("W0507", message, {{node.span, "every job is rejected here, or does not fit"}},
+  linter.warn(Code::UnreachableClass, message,
+              {{node.span, "every job is rejected here, or does not fit"}},
               "`gpolc explain` shows why, for a job that should run here");
 }
 

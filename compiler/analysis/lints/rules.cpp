@@ -35,7 +35,7 @@ void lint_implied_rule(Linter& linter, std::uint32_t which, std::vector<bool>& r
   for (const std::uint32_t other : suspects) {
     if (!never_fires_without(linter, which, {other})) continue;
     linter.warn(
-        "W0503",
+        Code::ImpliedRule,
         fmt::format("rule `{}` is implied by rule `{}`", rules[which].name, rules[other].name),
         {{rules[which].span, "whenever this fires"}, {rules[other].span, "so does this"}},
         "remove it, or check its limit");
@@ -53,7 +53,7 @@ void lint_rules(Linter& linter) {
     if (linter.seen.fired_with[i] || !linter.is_own(rules[i].span)) continue;
     linter.ask([&] {
       if (!never_fires_without(linter, i, {})) return;
-      linter.warn("W0501", fmt::format("rule `{}` never fires", rules[i].name),
+      linter.warn(Code::RuleNeverFires, fmt::format("rule `{}` never fires", rules[i].name),
                   {{rules[i].span, "no job that fits breaks it"}},
                   "check its guards and its limit, or remove it");
       reported[i] = true;

@@ -148,7 +148,7 @@ z3::expr Encoding::call(const ir::Node& node) {
     sorts.push_back(context_.int_sort());
     arguments.push_back(as_number(operand));
   }
-  const std::string name(ir::name_of(static_cast<ir::Builtin>(node.id)));
+  const std::string name(info(static_cast<ir::Builtin>(node.id)).name);
   return bounded(context_.function(name.c_str(), sorts, context_.int_sort())(arguments),
                  node.range);
 }

@@ -146,8 +146,9 @@ Term Terms::text_call(ir::Builtin builtin, const std::vector<Term>& arguments) {
       return choose(first.operands[0], yes, on(first.operands[2]));
     }
     if (varying.size() > 1) return opaque(builtin, arguments);
-    if (builtin <= ir::Builtin::TextLength) return tabled_call(builtin, arguments, varying[0]);
-    if (builtin < ir::Builtin::AddConstraint) return opaque(builtin, arguments);
+    const BuiltinInfo::Solver model = info(builtin).solver;
+    if (model == BuiltinInfo::Solver::Tabled) return tabled_call(builtin, arguments, varying[0]);
+    if (model == BuiltinInfo::Solver::Opaque) return opaque(builtin, arguments);
     const Term if_unset = on(number(kUnset));
     return choose(is(arguments[varying[0]], kUnset), if_unset, opaque(builtin, arguments));
   });

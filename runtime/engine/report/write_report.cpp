@@ -7,8 +7,8 @@
 #include "engine/policy.hpp"
 #include "engine/report/placement.hpp"
 #include "engine/report/refusals.hpp"
-#include "readers/submission.hpp"
 #include "request/derived.hpp"
+#include "request/writer.hpp"
 #include "schema/hostlist.hpp"
 
 namespace gpol::engine {

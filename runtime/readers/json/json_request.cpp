@@ -110,7 +110,7 @@ bool read_json_settings(JsonValue value, bool may_be_list, std::vector<Setting>&
 
 class JsonRequestReader::State {
  public:
-  State(SiteOptions site_options, Dialect dialect)
+  State(SiteOptions site_options, const Dialect* dialect)
       : site_options_(site_options), dialect_(dialect) {}
 
   void read(std::string_view line, Request& request) {
@@ -194,11 +194,7 @@ class JsonRequestReader::State {
       case JsonKey::Now: given_.now = parse_date(text).value_or(kUnset); return given_.now >= 0;
       case JsonKey::Interactive:
         return value.get(given_.submission.interactive) == simdjson::SUCCESS;
-      case JsonKey::Dialect: {
-        const std::optional<Dialect> dialect = find_dialect(text);
-        given_.submission.dialect = dialect.value_or(dialect_);
-        return dialect.has_value();
-      }
+      case JsonKey::Dialect: return (given_.submission.dialect = find_dialect(text)) != nullptr;
       case JsonKey::Event: given_.event = text; return text == "submit" || text == "modify";
       case JsonKey::Actor: given_.actor = text; return is_string;
       case JsonKey::Kind:
@@ -228,7 +224,7 @@ class JsonRequestReader::State {
   };
 
   SiteOptions site_options_;
-  Dialect dialect_;
+  const Dialect* dialect_;
   simdjson::dom::parser parser_;
   Given given_;
   std::vector<std::string_view> argv_;
@@ -237,7 +233,7 @@ class JsonRequestReader::State {
   std::vector<Setting> facts_;
 };
 
-JsonRequestReader::JsonRequestReader(SiteOptions site_options, Dialect dialect)
+JsonRequestReader::JsonRequestReader(SiteOptions site_options, const Dialect* dialect)
     : state_(std::make_unique<State>(site_options, dialect)) {}
 
 JsonRequestReader::~JsonRequestReader() = default;

@@ -14,7 +14,8 @@ namespace gpol::readers {
 class JsonRequestReader {
  public:
   // `site_options` must outlive the reader. `dialect` is for the lines that name none.
-  explicit JsonRequestReader(SiteOptions site_options = {}, Dialect dialect = Dialect::Slurm);
+  explicit JsonRequestReader(SiteOptions site_options = {},
+                             const Dialect* dialect = &Dialect::kSlurm);
   ~JsonRequestReader();
 
   // Clears `request` and fills it. A line that is no request leaves an Unreadable problem. What the

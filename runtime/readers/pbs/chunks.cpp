@@ -43,34 +43,32 @@ Chunks packed_chunks(const std::vector<Chunks>& kinds) {
   return all;
 }
 
-std::vector<std::string> options_of_kind(const Chunks& kind, bool one_to_a_node) {
+Request request_of_kind(const Chunks& kind, bool one_to_a_node) {
   const std::int64_t cpus = std::max<std::int64_t>(kind.cpus.value_or(1), 1);
   // Slurm's tasks are alike, so a chunk whose processes are not is one task.
   const std::int64_t tasks = kind.processes > 0 && cpus % kind.processes == 0 ? kind.processes : 1;
-  const std::string type = kind.gpu_type.empty() ? "" : kind.gpu_type + ":";
-  std::vector<std::string> options;
-  const auto add = [&](std::string_view name, const auto& value) {
-    options.push_back(fmt::format("--{}={}", name, value));
-  };
+  Request request;
+  request.set_number(Field::nodes, one_to_a_node ? kind.count : 1);
+  request.set_number(Field::max_nodes, kind.count);
   if (one_to_a_node) {
-    add("nodes", kind.count);
-    add("ntasks-per-node", tasks);
-    if (kind.gpus > 0) add("gpus-per-node", type + std::to_string(kind.gpus));
-    if (kind.memory > 0) add("mem", kind.memory);
+    request.set_number(Field::tasks_per_node, tasks);
+    if (kind.gpus > 0) request.set_number(Field::gpus_per_node, kind.gpus);
+    if (kind.memory > 0) request.set_number(Field::memory_per_node, kind.memory);
   } else {
-    add("nodes", fmt::format("1-{}", kind.count));
-    options.emplace_back("--use-min-nodes");
-    add("ntasks", kind.count * tasks);
-    if (kind.gpus > 0) add("gpus", type + std::to_string(kind.count * kind.gpus));
+    request.set_number(Field::use_min_nodes, 1);
+    request.set_number(Field::tasks, kind.count * tasks);
+    if (kind.gpus > 0) request.set_number(Field::gpus, kind.count * kind.gpus);
     // Rounded down, so that a chunk which takes all of a node's memory still fits.
-    if (kind.memory > 0) add("mem-per-cpu", std::max<std::int64_t>(kind.memory / cpus, 1));
+    if (kind.memory > 0)
+      request.set_number(Field::memory_per_cpu, std::max<std::int64_t>(kind.memory / cpus, 1));
   }
-  if (kind.cpus) add("cpus-per-task", cpus / tasks);
-  if (!kind.host.empty()) add("nodelist", kind.host);
+  if (kind.cpus) request.set_number(Field::cpus_per_task, cpus / tasks);
+  if (kind.gpus > 0 && !kind.gpu_type.empty()) request.set_text(Field::gpu_type, kind.gpu_type);
+  if (!kind.host.empty()) request.set_text(Field::nodelist, kind.host);
   std::string constraint;
   for (const std::string& feature : kind.features) constraint += "&" + feature;
-  if (!constraint.empty()) add("constraint", constraint.substr(1));
-  return options;
+  if (!constraint.empty()) request.set_text(Field::constraint, constraint.substr(1));
+  return request;
 }
 
 }  // namespace
@@ -104,9 +102,8 @@ void Chunks::set(std::string_view name, std::string_view value, qsub::Complaints
   }
 }
 
-std::vector<std::vector<std::string>> chunk_options(const std::vector<Chunks>& kinds,
-                                                    Arrangement arrangement,
-                                                    qsub::Complaints& complaints) {
+std::vector<Request> chunk_requests(const std::vector<Chunks>& kinds, Arrangement arrangement,
+                                    qsub::Complaints& complaints) {
   std::vector<Chunks> merged;
   for (const Chunks& kind : kinds) {
     const auto like = std::ranges::find_if(merged, [&](Chunks other) {
@@ -123,7 +120,7 @@ std::vector<std::vector<std::string>> chunk_options(const std::vector<Chunks>& k
   if (arrangement == Arrangement::Pack && (merged.size() > 1 || merged.front().count > 1)) {
     merged = {packed_chunks(merged)};
   }
-  std::vector<std::vector<std::string>> components;
+  std::vector<Request> components;
   for (Chunks& kind : merged) {
     if (!kind.host.empty() && kind.count > 1) kind = packed_chunks({kind});
     const std::int64_t most = std::max({kind.cpus.value_or(1), kind.processes, kind.gpus});
@@ -132,7 +129,7 @@ std::vector<std::vector<std::string>> chunk_options(const std::vector<Chunks>& k
       return {};
     }
     components.push_back(
-        options_of_kind(kind, kind.count == 1 || arrangement == Arrangement::Scatter));
+        request_of_kind(kind, kind.count == 1 || arrangement == Arrangement::Scatter));
   }
   return components;
 }

@@ -30,9 +30,8 @@ struct Chunks {
 
 enum class Arrangement { Free, Pack, Scatter };
 
-// sbatch options for each kind of chunk, once like kinds are merged.
-std::vector<std::vector<std::string>> chunk_options(const std::vector<Chunks>& kinds,
-                                                    Arrangement arrangement,
-                                                    qsub::Complaints& complaints);
+// A request for each kind of chunk, once like kinds are merged.
+std::vector<Request> chunk_requests(const std::vector<Chunks>& kinds, Arrangement arrangement,
+                                    qsub::Complaints& complaints);
 
 }  // namespace gpol::readers::pbs

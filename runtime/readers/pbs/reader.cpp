@@ -41,7 +41,7 @@ std::vector<std::string> resource_items(std::string_view list) {
 class PbsReader {
  public:
   PbsReader(const Submission& submission, Request& request)
-      : submission_(submission), request_(request), complaints_("pbs", request) {}
+      : submission_(submission), request_(request), complaints_(request) {}
 
   void read() {
     job_.interactive = submission_.interactive;
@@ -62,7 +62,7 @@ class PbsReader {
     job_.mail_user = options_['M'];
     if (options_.contains('J')) read_array(options_['J']);
     read_resources(resources_, job_, complaints_);
-    qsub::fill_request(job_, request_);
+    qsub::fill_request(std::move(job_), request_);
   }
 
  private:

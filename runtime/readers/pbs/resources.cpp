@@ -41,6 +41,7 @@ class ResourceReader {
 
   void read() {
     job_.seconds = duration(find("max_walltime") ? "max_walltime" : "walltime");
+    if (find("max_walltime")) job_.typed_options.push_back({Field::time, "-l max_walltime"});
     job_.least_seconds = duration("min_walltime");
     if (const auto place = find("place")) read_place(*place);
     if (const auto select = find("select")) {
@@ -53,7 +54,7 @@ class ResourceReader {
     } else {
       kinds_.push_back(job_wide());
     }
-    if (!kinds_.empty()) job_.components = chunk_options(kinds_, arrangement_, complaints_);
+    if (!kinds_.empty()) job_.components = chunk_requests(kinds_, arrangement_, complaints_);
   }
 
  private:

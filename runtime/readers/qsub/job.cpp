@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "readers/slurm/options/option_scanner.hpp"
-#include "readers/slurm/options/reader.hpp"
 #include "request/problems.hpp"
 #include "support/input_limits.hpp"
 #include "support/text.hpp"
@@ -19,8 +18,7 @@ std::int64_t whole_minutes(std::int64_t seconds) {
   return std::max<std::int64_t>(divide_up(seconds, 60), 1);
 }
 
-// These have no syntax of Slurm's to go through.
-void fill_plain_fields(const Job& job, Request& request) {
+void fill_shared_fields(const Job& job, Request& request) {
   const auto text = [&](Field field, const std::string& value) {
     if (!value.empty()) request.set_text(field, value);
   };
@@ -35,32 +33,37 @@ void fill_plain_fields(const Job& job, Request& request) {
   if (job.seconds) request.set_number(Field::time, whole_minutes(*job.seconds));
   if (job.endless) request.set_number(Field::time, kUnlimited);
   if (job.least_seconds) request.set_number(Field::time_min, whole_minutes(*job.least_seconds));
+  request.fine_print.typed_options = job.typed_options;
+  request.set_number(Field::exclusive, job.exclusive ? 1 : 0);
   request.set_number(Field::array_tasks, job.array_tasks);
   request.set_number(Field::interactive, job.interactive ? 1 : 0);
 }
 
 }  // namespace
 
-void fill_request(const Job& job, Request& request) {
+void fill_request(Job job, Request& request) {
   if (is_refused(request)) return;
-  std::vector<std::string_view> argv;
-  for (const std::vector<std::string>& component : job.components) {
-    if (&component != job.components.data()) argv.emplace_back(":");
-    argv.insert(argv.end(), component.begin(), component.end());
-    if (job.exclusive) argv.emplace_back("--exclusive");
+  std::vector<Request>& components = job.components;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    components[i].dialect = request.dialect;
+    components[i].slurm = request.slurm;
+    if (components.size() > 1)
+      components[i].set_number(Field::het_index, static_cast<std::int64_t>(i));
+    fill_shared_fields(job, components[i]);
+    if (const auto problem = rederive(components[i])) request.problems.push_back(*problem);
   }
-  slurm::read({.argv = argv}, request);
-  fill_plain_fields(job, request);
-  for (Request& component : request.later_components) fill_plain_fields(job, component);
+  components[0].problems = std::move(request.problems);
+  request = std::move(components[0]);
+  request.later_components.assign(components.begin() + 1, components.end());
 }
 
 void Complaints::refuse(std::string_view rule, std::string message, std::string hint) {
-  readers::refuse(request_, fmt::format("{}.{}", dialect_, rule), std::move(message),
+  readers::refuse(request_, fmt::format("{}.{}", request_.dialect->name, rule), std::move(message),
                   std::move(hint));
 }
 
 void Complaints::warn(std::string_view rule, std::string message, std::string hint) {
-  readers::warn(request_, fmt::format("{}.{}", dialect_, rule), std::move(message),
+  readers::warn(request_, fmt::format("{}.{}", request_.dialect->name, rule), std::move(message),
                 std::move(hint));
 }
 

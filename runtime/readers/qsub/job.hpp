@@ -1,5 +1,4 @@
-// What the PBS and Grid Engine readers share: each describes a job in these terms, and the Slurm
-// reader turns the description into a request.
+// What the PBS and Grid Engine readers share.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +15,8 @@ namespace gpol::readers::qsub {
 inline constexpr std::int64_t kMostPerNode = 65533;
 
 struct Job {
-  // sbatch options for the shape of each component.
-  std::vector<std::vector<std::string>> components;
+  std::vector<Request> components;  // the shape of each; the members below go for all
+  std::vector<TypedOption> typed_options;
   std::vector<std::string> queues;
   std::optional<std::int64_t> seconds;
   std::optional<std::int64_t> least_seconds;
@@ -29,12 +28,13 @@ struct Job {
   std::int64_t array_tasks = 1;
 };
 
-void fill_request(const Job& job, Request& request);
+// Unless the request is refused already.
+void fill_request(Job job, Request& request);
 
-// Reports problems under one dialect's rule names, such as "pbs.bad_value".
+// Reports problems under the rule names of the request's dialect, such as "pbs.bad_value".
 class Complaints {
  public:
-  Complaints(std::string_view dialect, Request& request) : dialect_(dialect), request_(request) {}
+  explicit Complaints(Request& request) : request_(request) {}
 
   void refuse(std::string_view rule, std::string message, std::string hint = {});
   void warn(std::string_view rule, std::string message, std::string hint = {});
@@ -53,7 +53,6 @@ class Complaints {
   std::string name(std::string_view text, std::string_view of_what);
 
  private:
-  std::string_view dialect_;
   Request& request_;
   std::size_t words_ = 0;
 };

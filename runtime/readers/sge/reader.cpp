@@ -8,6 +8,7 @@
 #include "readers/sge/options.hpp"
 #include "readers/sge/resources.hpp"
 #include "request/problems.hpp"
+#include "support/text.hpp"
 
 namespace gpol::readers::sge {
 namespace {
@@ -22,9 +23,7 @@ bool stays_on_one_host(std::string_view environment) {
 class SgeReader {
  public:
   SgeReader(const Submission& submission, Request& request)
-      : request_(request),
-        complaints_("sge", request),
-        options_(gather_options(submission, complaints_)) {
+      : request_(request), complaints_(request), options_(gather_options(submission, complaints_)) {
     job_.interactive = submission.interactive;
   }
 
@@ -37,13 +36,28 @@ class SgeReader {
     job_.reservation = options_.values["-ar"];
     if (options_.values.contains("-t")) read_array(options_.values["-t"]);
     for (const auto& [name, value] : options_.resources) read_resource(name, value);
-    if (!job_.seconds && !job_.endless) job_.seconds = soft_seconds_;
+    if (!job_.seconds && !job_.endless && soft_seconds_) {
+      job_.seconds = soft_seconds_;
+      note_option(Field::time, "-l s_rt");
+    }
     read_queues();
-    job_.components = {shape()};
-    qsub::fill_request(job_, request_);
+    read_shape();
+    job_.components = {shape_};
+    qsub::fill_request(std::move(job_), request_);
   }
 
  private:
+  void note_option(Field field, std::string option) {
+    job_.typed_options.insert(job_.typed_options.begin(), {field, std::move(option)});
+  }
+
+  // Of several resources for one thing, the largest counts.
+  void ask_for(Field field, const std::string& resource, std::int64_t amount) {
+    if (amount <= std::max<std::int64_t>(shape_.number(field), 0)) return;
+    shape_.set_number(field, amount);
+    note_option(field, "-l " + resource);
+  }
+
   void read_resource(const std::string& name, const std::string& value) {
     const std::string word = qsub::lowered(value);
     const auto expect = [&](std::optional<std::int64_t> number, std::string_view expected) {
@@ -53,13 +67,16 @@ class SgeReader {
     constexpr std::string_view kTime = "a time such as 3600 or 1:00:00";
     switch (role_of(name)) {
       case Role::Gpus:
-        gpus_ =
-            std::max(gpus_, word == "true"    ? 1
-                            : word == "false" ? 0
-                                              : expect(qsub::parse_whole(value, qsub::kMostPerNode),
-                                                       "a whole number of GPUs"));
+        ask_for(Field::gpus, name,
+                word == "true"    ? 1
+                : word == "false" ? 0
+                                  : expect(qsub::parse_whole(value, qsub::kMostPerNode),
+                                           "a whole number of GPUs"));
         break;
-      case Role::GpuType: gpu_type_ = complaints_.name(value, "a GPU type") + ":"; break;
+      case Role::GpuType:
+        gpu_type_ = complaints_.name(value, "a GPU type");
+        note_option(Field::gpu_type, "-l " + name);
+        break;
       case Role::HardTime:
         job_.endless = word == "infinity";
         if (!job_.endless) job_.seconds = expect(parse_seconds(value), kTime);
@@ -69,7 +86,8 @@ class SgeReader {
         break;
       case Role::Memory:
         if (word == "infinity") break;
-        memory_ = std::max(memory_, expect(parse_size(value), "a size such as 500M or 4G"));
+        ask_for(Field::memory_per_cpu, name,
+                expect(parse_size(value), "a size such as 500M or 4G"));
         break;
       case Role::Exclusive: job_.exclusive = job_.exclusive || word == "true" || word == "1"; break;
       case Role::Host:
@@ -121,24 +139,26 @@ class SgeReader {
     return least;
   }
 
-  std::vector<std::string> shape() {
-    std::vector<std::string> words;
+  void read_shape() {
     const bool parallel = options_.values.contains("-pe");
     const std::int64_t count = parallel ? slots(options_.values["-pe"]) : 1;
-    if (parallel && !stays_on_one_host(options_.environment)) {
-      words.push_back(fmt::format("--ntasks={}", count));
-      if (!host_.empty()) words.emplace_back("--nodes=1");
-    } else {
-      if (count > qsub::kMostPerNode) {
-        complaints_.bad_value(options_.values["-pe"], "a number of slots that one host can have");
-      }
-      words = {"--nodes=1", "--ntasks=1"};
-      if (parallel) words.push_back(fmt::format("--cpus-per-task={}", count));
+    const bool spreads = parallel && !stays_on_one_host(options_.environment);
+    if (!spreads && count > qsub::kMostPerNode) {
+      complaints_.bad_value(options_.values["-pe"], "a number of slots that one host can have");
     }
-    if (gpus_ > 0) words.push_back(fmt::format("--gpus={}{}", gpu_type_, gpus_));
-    if (memory_ > 0) words.push_back(fmt::format("--mem-per-cpu={}", memory_));
-    if (!host_.empty()) words.push_back("--nodelist=" + host_.substr(0, host_.find('.')));
-    return words;
+    shape_.set_number(Field::tasks, 1);
+    if (parallel) {
+      const Field field = spreads ? Field::tasks : Field::cpus_per_task;
+      shape_.set_number(field, count);
+      note_option(field, "-pe " + shell_join({options_.environment}));
+    }
+    if (!spreads || !host_.empty()) {
+      shape_.set_number(Field::nodes, 1);
+      shape_.set_number(Field::max_nodes, 1);
+    }
+    if (shape_.has(Field::gpus) && !gpu_type_.empty()) shape_.set_text(Field::gpu_type, gpu_type_);
+    const std::string host = host_.substr(0, host_.find('.'));
+    if (!host.empty()) shape_.set_text(Field::nodelist, host);
   }
 
   // FIRST[-LAST[:STEP]]
@@ -164,10 +184,9 @@ class SgeReader {
   qsub::Complaints complaints_;
   Options options_;
   qsub::Job job_;
-  std::int64_t gpus_ = 0;
-  std::int64_t memory_ = 0;  // for each slot
+  Request shape_;
   std::optional<std::int64_t> soft_seconds_;
-  std::string gpu_type_;  // with its colon
+  std::string gpu_type_;
   std::string host_;
   std::string resource_queue_;
 };

@@ -2,31 +2,12 @@
 // and array indices. Options and descriptors share these readers, so they cannot disagree.
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 
-#include "request/request.hpp"
+#include "request/gpu_counts.hpp"
 
 namespace gpol::readers::slurm {
-
-struct GpuCount {
-  Field total;
-  Field by_type;
-};
-
-// In the order in which Slurm reads them.
-inline constexpr std::array<GpuCount, 4> kGpuCounts{{
-    {Field::gpus, Field::gpus_by_type},
-    {Field::gpus_per_node, Field::gpus_per_node_by_type},
-    {Field::gpus_per_socket, Field::gpus_per_socket_by_type},
-    {Field::gpus_per_task, Field::gpus_per_task_by_type},
-}};
-
-bool names_gpus(const Request& request);
-
-// 0 if it is not there.
-std::int64_t count_of(const std::vector<Counted>& items, std::string_view name);
 
 // Removes "gres:" or "gres/".
 bool take_gres_prefix(std::string_view& entry);

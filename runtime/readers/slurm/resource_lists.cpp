@@ -70,7 +70,7 @@ void add_gpus(Amount amount, Field field, Request& request) {
            "name the type in every GPU option, or in none");
   } else {
     if (!several) spread_over_types(request);
-    const Field by_type = std::ranges::find(kGpuCounts, field, &GpuCount::total)->by_type;
+    const Field by_type = *by_type_of(field);
     request.set_item(Field::gpu_types, amount.type);
     request.set_item(by_type, amount.type, std::min(amount.count, kMax31));
     std::int64_t sum = 0;
@@ -127,16 +127,6 @@ void read_resource_entries(std::string_view list, Request& request, const Read& 
 
 bool take_gres_prefix(std::string_view& entry) {
   return take(entry, "gres:") || take(entry, "gres/");
-}
-
-bool names_gpus(const Request& request) {
-  return std::ranges::any_of(
-      kGpuCounts, [&request](const GpuCount& count) { return request.number(count.total) > 0; });
-}
-
-std::int64_t count_of(const std::vector<Counted>& items, std::string_view name) {
-  const auto found = std::ranges::find(items, name, &Counted::name);
-  return found == items.end() ? 0 : found->count;
 }
 
 void read_gpus(std::string_view list, Field field, Request& request) {

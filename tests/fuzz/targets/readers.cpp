@@ -14,7 +14,6 @@
 namespace gpol::fuzz {
 namespace {
 
-using readers::Dialect;
 using readers::slurm::Descriptor;
 using readers::slurm::take_until;
 
@@ -44,7 +43,7 @@ void ensure_reads_back(const Request& request) {
   ensure_same(line, shell_join(readers::to_argv(again)), "written options read back the same");
 }
 
-bool submit(Dialect dialect, std::string_view words, std::string_view script_text,
+bool submit(const Dialect* dialect, std::string_view words, std::string_view script_text,
             std::string_view variables) {
   const std::vector<std::string_view> argv = lines_of(words);
   std::vector<Setting> environment;
@@ -61,11 +60,11 @@ bool submit(Dialect dialect, std::string_view words, std::string_view script_tex
   Request request;
   readers::read(submission, request);
   if (!follow_up(request)) return false;
-  if (dialect == Dialect::Slurm && !submission.interactive) ensure_reads_back(request);
+  if (dialect == &Dialect::kSlurm && !submission.interactive) ensure_reads_back(request);
   return true;
 }
 
-bool submit_parts(Dialect dialect, std::string_view input) {
+bool submit_parts(const Dialect* dialect, std::string_view input) {
   const std::string_view words = take_part(input);
   const std::string_view script_text = take_part(input);
   return submit(dialect, words, script_text, input);
@@ -88,10 +87,10 @@ void set_member(Descriptor& job, std::string_view member, const std::string& val
 
 }  // namespace
 
-bool options(std::string_view input) { return submit_parts(Dialect::Slurm, input); }
-bool pbs(std::string_view input) { return submit_parts(Dialect::Pbs, input); }
-bool sge(std::string_view input) { return submit_parts(Dialect::Sge, input); }
-bool script(std::string_view input) { return submit(Dialect::Slurm, {}, input, {}); }
+bool options(std::string_view input) { return submit_parts(&Dialect::kSlurm, input); }
+bool pbs(std::string_view input) { return submit_parts(&Dialect::kPbs, input); }
+bool sge(std::string_view input) { return submit_parts(&Dialect::kSge, input); }
+bool script(std::string_view input) { return submit(&Dialect::kSlurm, {}, input, {}); }
 
 bool descriptor(std::string_view input) {
   Descriptor job;

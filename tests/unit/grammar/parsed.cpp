@@ -115,8 +115,8 @@ std::string Parsed::errors() const {
   std::string text;
   for (const Diagnostic& diagnostic : diagnostics) {
     const Position place = sources.position(0, diagnostic.labels.front().span.begin);
-    text +=
-        (text.empty() ? "" : " ") + std::string(diagnostic.code) + "@" + std::to_string(place.line);
+    text += (text.empty() ? "" : " ") + std::string(spelling(diagnostic.code)) + "@" +
+            std::to_string(place.line);
   }
   return text;
 }

@@ -36,8 +36,7 @@ TEST_CASE("a diagnostic shows its labels under the source") {
   Sources sources;
   sources.add("site.gpol", "gpol 1\r\n\trequire \"é\" <= 16 * n\r\n");
   sources.add("other.gpol", "let n = 1");
-  const Diagnostic diagnostic{Severity::Error,
-                              "E0204",
+  const Diagnostic diagnostic{Code::DimensionMismatch,
                               "no",
                               {{{0, 17, 21}, ""}, {{0, 25, 31}, "gpus"}, {{1, 4, 5}, "here"}},
                               "one\ntwo"};
@@ -60,7 +59,7 @@ TEST_CASE("a long line is cut around its label") {
   Sources sources;
   sources.add("site.gpol", std::string(5000, 'a') + "X" + std::string(5000, 'b'));
   const std::string shown =
-      render({Severity::Warning, "W0501", "long", {{{0, 5000, 5001}, ""}}, ""}, sources, false);
+      render({Code::RuleNeverFires, "long", {{{0, 5000, 5001}, ""}}, ""}, sources, false);
   CHECK(shown.size() < 400);
   CHECK(shown.find('X') - shown.rfind('\n', shown.find('X')) ==
         shown.find('^') - shown.rfind('\n', shown.find('^')));

@@ -10,9 +10,13 @@ Request read_words(const std::vector<std::string>& words, const Extras& extras) 
   const std::vector<std::string_view> argv(words.begin(), words.end());
   const std::vector<std::string> site_options{"gpu_cmode"};
   Request request;
-  read(
-      {Dialect::Slurm, argv, extras.script, extras.environment, extras.interactive, {site_options}},
-      request);
+  read({&Dialect::kSlurm,
+        argv,
+        extras.script,
+        extras.environment,
+        extras.interactive,
+        {site_options}},
+       request);
   return request;
 }
 

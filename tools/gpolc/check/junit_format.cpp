@@ -48,8 +48,9 @@ class JunitSuite {
     std::string body;
     if (strict_ ? !findings.empty() : has_errors(findings)) {
       ++failures_;
-      body = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", findings[0].code,
-                         xml_escaped(printable(findings[0].message)), details);
+      body =
+          fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", spelling(findings[0].code),
+                      xml_escaped(printable(findings[0].message)), details);
     } else {
       skipped_ += unproved ? 1 : 0;
       body = unproved ? "<skipped/>" : "";

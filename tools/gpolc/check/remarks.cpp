@@ -23,8 +23,8 @@ std::vector<Remark> remarks_of(const Results& results) {
     const Sources& sources = result.compilation().sources;
     for (const Diagnostic& diagnostic : result.all_diagnostics()) {
       if (!seen.insert(render(diagnostic, sources, false)).second) continue;
-      Remark remark{diagnostic.severity == Severity::Error, std::string(diagnostic.code),
-                    diagnostic.message, diagnostic.help};
+      Remark remark{diagnostic.severity() == Severity::Error,
+                    std::string(spelling(diagnostic.code)), diagnostic.message, diagnostic.help};
       for (const auto& [span, label] : diagnostic.labels) {
         remark.regions.push_back({sources.name(span.file), sources.position(span.file, span.begin),
                                   sources.position(span.file, span.end), label});

@@ -12,8 +12,7 @@ namespace gpol::cli {
 namespace {
 
 Diagnostic describe_undecided(const ir::Invariant& invariant, bool out_of_work) {
-  return {Severity::Warning,
-          "W0410",
+  return {Code::UndecidedInvariant,
           fmt::format("invariant `{}` is undecided", invariant.name),
           {{invariant.span, "neither proved nor broken"}},
           out_of_work
@@ -43,12 +42,11 @@ Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& in
   for (std::string& value : term_values(decision, trial, policy.sources(), invariant.terms)) {
     help.push_back(std::move(value));
   }
-  Diagnostic diagnostic{.code = "E0410",
+  Diagnostic diagnostic{.code = Code::BrokenInvariant,
                         .message = fmt::format("invariant `{}` is broken", invariant.name),
                         .labels = {{invariant.span, ""}, {invariant.condition, label}}};
   if (ruling.standing == analysis::Standing::Bypassed) {
-    diagnostic.severity = Severity::Warning;
-    diagnostic.code = "W0411";
+    diagnostic.code = Code::BypassedInvariant;
     diagnostic.message = fmt::format(
         "invariant `{}` is proved for new jobs, but an update can bypass it", invariant.name);
     help.emplace_back("edits do not run when a job is updated, so add a rule that holds the limit");

@@ -25,7 +25,7 @@ class TestRunner {
   TestResult run(const ir::Test& test) {
     outcome_ = {&test};
     if (const std::optional<std::string> obstacle = read_test(policy_, test, bound_.request())) {
-      outcome_.failures.push_back({.code = "E0403",
+      outcome_.failures.push_back({.code = Code::UnrunnableTest,
                                    .message = fmt::format("test \"{}\" cannot be run", test.name),
                                    .labels = {{test.span, *obstacle}}});
       return outcome_;
@@ -55,7 +55,7 @@ class TestRunner {
     }
   }
 
-  void fail(std::string_view code, std::vector<Label> labels, std::string help) {
+  void fail(Code code, std::vector<Label> labels, std::string help) {
     outcome_.failures.push_back({.code = code,
                                  .message = fmt::format("test \"{}\" fails", outcome_.test->name),
                                  .labels = std::move(labels),
@@ -70,7 +70,7 @@ class TestRunner {
           printable(fmt::format("found {}{}: {}", name(finding.mode), rule, finding.message)));
     }
     if (lines.empty()) lines.emplace_back("the decision has no findings");
-    fail("E0401", {{span, std::move(label)}}, fmt::to_string(fmt::join(lines, "\n")));
+    fail(Code::OtherOutcome, {{span, std::move(label)}}, fmt::to_string(fmt::join(lines, "\n")));
   }
 
   static std::optional<Verdict> verdict_of(ExpectKind kind) {
@@ -153,7 +153,8 @@ class TestRunner {
       const std::string label = fmt::format("{} on {} nodes of partition {}", what,
                                             program_.cluster.nodes[candidate.node].name,
                                             program_.cluster.partitions[candidate.partition].name);
-      fail("E0402", {{expectation.span, label}}, fmt::to_string(fmt::join(values, "\n")));
+      fail(Code::FailedExpectation, {{expectation.span, label}},
+           fmt::to_string(fmt::join(values, "\n")));
       return false;
     };
     for (const std::uint32_t charge : expectation.charges) {

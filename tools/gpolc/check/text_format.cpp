@@ -22,7 +22,7 @@ void for_each_distinct(const Results& results, Visit visit) {
     for (const Diagnostic& diagnostic : result.all_diagnostics()) {
       const auto [entry, is_new] =
           seen.emplace(render(diagnostic, result.compilation().sources, colour));
-      if (is_new) visit(*entry, diagnostic.severity);
+      if (is_new) visit(*entry, diagnostic.severity());
     }
   }
 }

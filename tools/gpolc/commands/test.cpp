@@ -20,7 +20,7 @@ class TestCommand final : public Command {
     Results results = compile_all(paths_, backend_named(engine_));
     for (FileResult& result : results) {
       std::erase_if(result.diagnostics,
-                    [](const Diagnostic& found) { return found.severity != Severity::Error; });
+                    [](const Diagnostic& found) { return found.severity() != Severity::Error; });
       run_tests(result);
     }
     print_diagnostics(results);

@@ -20,7 +20,7 @@ class RequestFlags {
 
   [[nodiscard]] const std::string& policy_path() const { return policy_; }
   [[nodiscard]] engine::Backend backend() const;
-  [[nodiscard]] readers::Dialect dialect() const { return *readers::find_dialect(dialect_); }
+  [[nodiscard]] const Dialect* dialect() const { return find_dialect(dialect_); }
   [[nodiscard]] bool wants_json() const { return format_ == "json"; }
   [[nodiscard]] bool wants_suggestions() const { return !no_suggestions_; }
   [[nodiscard]] bool names_a_job() const { return script_ || !argv_.empty() || interactive_; }

@@ -18,9 +18,10 @@ std::optional<std::string> read_test(const engine::Policy& policy, const ir::Tes
   for (const auto& [name, value] : test.given) {
     if (name == "interactive") submission.interactive = value == "true";
     if (name != "dialect") continue;
-    const std::optional<readers::Dialect> dialect = readers::find_dialect(value);
-    if (!dialect) return fmt::format("there is no dialect '{}': use slurm, pbs or sge", value);
-    submission.dialect = *dialect;
+    const Dialect* const dialect = find_dialect(value);
+    if (dialect == nullptr)
+      return fmt::format("there is no dialect '{}': use slurm, pbs or sge", value);
+    submission.dialect = dialect;
   }
 
   readers::read(submission, request);

@@ -95,8 +95,7 @@ void Verifier::read(Parameters job) {
   const bool interactive =
       client == "qrsh" || client == "qlogin" || client == "qsh" || job["CMDNAME"] == "NONE";
   Request& request = bound_.request();
-  readers::read({.dialect = readers::Dialect::Sge, .argv = argv, .interactive = interactive},
-                request);
+  readers::read({.dialect = &Dialect::kSge, .argv = argv, .interactive = interactive}, request);
   request.set_text(Field::user, job["USER"]);
   if (!job["GROUP"].empty()) request.set_item(Field::groups, job["GROUP"]);
   for (const std::string& group : cli::groups_of(job["USER"]))

@@ -10,6 +10,7 @@
 #include "check/fields.hpp"
 #include "keywords.hpp"
 #include "lsp/situation.hpp"
+#include "schema/builtins.hpp"
 #include "schema/quantity.hpp"
 #include "schema/slurm_errors.hpp"
 #include "standard_library.hpp"
@@ -187,7 +188,10 @@ class Completer {
     add("options", ItemKind::Module);
     add("facts", ItemKind::Module);
     if (at_.block == "test") add("charges", ItemKind::Module);
-    for (const std::string_view name : keywords::kFunctions) add(name, ItemKind::Function);
+    for (const BuiltinInfo& builtin : kBuiltins) {
+      if (!builtin.usage.empty()) add(builtin.name, ItemKind::Function);
+    }
+    for (const std::string_view name : keywords::kQuantifiers) add(name, ItemKind::Function);
     add_list(keywords::kReserved);
   }
 

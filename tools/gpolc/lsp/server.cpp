@@ -213,8 +213,8 @@ class Server {
           {{"location", place}, {"message", label.text.empty() ? "here" : label.text}});
     }
     return {{"range", range_of(sources, elsewhere ? Span{view.file, 0, 0} : first.span)},
-            {"severity", diagnostic.severity == Severity::Error ? 1 : 2},
-            {"code", diagnostic.code},
+            {"severity", diagnostic.severity() == Severity::Error ? 1 : 2},
+            {"code", spelling(diagnostic.code)},
             {"source", "gpolc"},
             {"message", message},
             {"relatedInformation", related}};
@@ -236,7 +236,7 @@ class Server {
         const bool elsewhere =
             !diagnostic.labels.empty() && diagnostic.labels.front().span.file != view->file;
         if (elsewhere &&
-            (diagnostic.severity != Severity::Error || std::exchange(told_of_others, true)))
+            (diagnostic.severity() != Severity::Error || std::exchange(told_of_others, true)))
           continue;
         found.push_back(describe(*view, diagnostic, elsewhere));
       }

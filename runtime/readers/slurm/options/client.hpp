@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "readers/slurm/options/option_scanner.hpp"
-#include "request/request.hpp"
+#include "request/writer.hpp"
 
 namespace gpol::readers::slurm {
 
@@ -83,10 +83,6 @@ class Client {
 
 // Adds one to other_options, in place of an earlier value.
 void pass_on(Request& request, std::string_view name, std::optional<std::string_view> value);
-// The value of one that was passed on; empty if it has none.
-std::optional<std::string_view> passed_on(const Request& request, std::string_view name);
-// "time" for "--time=5".
-std::string_view option_name(std::string_view word);
 // How to write the value, if it is one that the client checks and it is malformed.
 std::string_view check_passed_value(std::string_view name, std::string_view value);
 void check_passed_conflicts(Request& request);

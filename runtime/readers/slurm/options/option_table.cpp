@@ -1,23 +1,42 @@
 #include "readers/slurm/options/option_table.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
 namespace gpol::readers::slurm {
 namespace {
 
+constexpr Option::Reading plain_reading(const FieldInfo& field) {
+  if (is_text(field.kind)) return Option::Reading::Text;
+  if (field.kind == SlotKind::Flag) return Option::Reading::Flag;
+  if (field.unit == "time") return Option::Reading::Time;
+  return field.unit.starts_with("memory") ? Option::Reading::Memory : Option::Reading::Count;
+}
+
+constexpr Option with_field(Option option) {
+  const auto* const field = std::ranges::find(kFields, option.name, &FieldInfo::option);
+  if (field == kFields.end()) return option;
+  option.field = static_cast<Field>(field - kFields.begin());
+  if (option.reading == Option::Reading::PassOn) option.reading = plain_reading(*field);
+  return option;
+}
+
 constexpr auto kOptionTable = std::to_array<Option>({
-#define GPOL_OPTION(name, letter, value, commands, release, scope, ...) \
-  {name,                                                                \
-   letter,                                                              \
-   Option::Value::value,                                                \
-   Option::Commands::commands,                                          \
-   Option::Release::release,                                            \
-   Option::Scope::scope,                                                \
-   Option::Reading::__VA_ARGS__},
+#define GPOL_OPTION(name, letter, value, commands, release, scope, ...)       \
+  with_field({name, letter, Option::Value::value, Option::Commands::commands, \
+              Option::Release::release, Option::Scope::scope,                 \
+              __VA_OPT__(Option::Reading::__VA_ARGS__)}),
 #include "readers/slurm/options/options.def"
 #undef GPOL_OPTION
 });
+
+static_assert(std::ranges::none_of(kOptionTable,
+                                   [](const Option& option) {
+                                     return option.reading == Option::Reading::Count &&
+                                            is_list(info(option.field).kind);
+                                   }),
+              "the option of a list or a map needs a reading in options.def");
 
 constexpr std::size_t kNameSlots = 1024;
 

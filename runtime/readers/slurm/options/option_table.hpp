@@ -42,7 +42,7 @@ struct Option {
   Commands commands;
   Release release;
   Scope scope;
-  Reading reading;
+  Reading reading = Reading::PassOn;
   Field field{};
 
   [[nodiscard]] constexpr bool belongs_to(bool interactive) const {

@@ -27,11 +27,6 @@ bool names_mail_type(std::string_view list) {
 
 }  // namespace
 
-std::string_view option_name(std::string_view word) {
-  take(word, "--");
-  return take_until(word, '=');
-}
-
 void pass_on(Request& request, std::string_view name, std::optional<std::string_view> value) {
   std::vector<std::string>& words = request.other_options;
   const auto earlier = std::ranges::find(words, name, option_name);
@@ -43,14 +38,6 @@ void pass_on(Request& request, std::string_view name, std::optional<std::string_
   word.reserve(name.size() + 3 + value.value_or("").size());
   word.assign("--").append(name);
   if (value) word.append("=").append(*value);
-}
-
-std::optional<std::string_view> passed_on(const Request& request, std::string_view name) {
-  const auto found = std::ranges::find(request.other_options, name, option_name);
-  if (found == request.other_options.end()) return std::nullopt;
-  std::string_view value = *found;
-  take_until(value, '=');
-  return value;
 }
 
 std::string_view check_passed_value(std::string_view name, std::string_view value) {

@@ -37,6 +37,7 @@ struct Meaning {
     Edited,    // a Field, after the edits so far
     Placed,    // a Placed
     Constant,  // a Constant
+    Fit,       // a Fit
     Trait,     // a SlurmTrait
     Time,      // job.time
     WantsGpus,

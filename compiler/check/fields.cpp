@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/fit.hpp"
 #include "schema/slurm_traits.hpp"
 
 namespace gpol::check {
@@ -107,6 +108,10 @@ Readables make_placement_fields() {
   for (std::uint32_t i = 0; i < kConstants.size(); ++i) {
     add("class.", kConstants[i].name, kConstants[i].kind, Is::Constant, i);
   }
+#define GPOL_FIT(name, spelling) \
+  add("fit.", #spelling, SlotKind::Count, Is::Fit, static_cast<std::uint32_t>(Fit::name));
+#include "schema/fit.def"
+#undef GPOL_FIT
   for (std::uint32_t i = 0; i < kSlurmTraits.size(); ++i) {
     add("release.", kSlurmTraits[i].name, SlotKind::Flag, Is::Trait, i);
   }

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "ir/derivation.hpp"
 #include "lower/edit_groups.hpp"
 #include "lower/edit_values.hpp"
 #include "lower/stages.hpp"
@@ -11,15 +12,7 @@
 namespace gpol::lower {
 namespace {
 
-std::string refill_name(Field field) { return "refilled_" + std::string(info(field).name); }
-
-std::vector<Field> refilled_fields(const Expressions& in) {
-  std::vector<Field> fields;
-  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
-    if (in.checked.placement.contains(refill_name(Field{i}))) fields.push_back(Field{i});
-  }
-  return fields;
-}
+using FieldValues = std::map<Field, ir::Value>;
 
 // What an edit unsets beside the field that it writes.
 std::set<Field> unset_with(ast::EditKind kind, Field field) {
@@ -36,6 +29,17 @@ std::set<Field> unset_with(ast::EditKind kind, Field field) {
 // Slurm refuses a --time-min above the limit, so it comes down with the limit.
 bool lowers_time_min(ast::EditKind kind, Field field) {
   return field == Field::time && (kind == ast::EditKind::Set || kind == ast::EditKind::ClampMax);
+}
+
+// Whether the edit may clear an option that a job's GPUs follow from.
+bool may_displace_gpus(ast::EditKind kind, Field field) {
+  return info(field).group == EditGroup::Tasks && !rivals_of(kind, field).empty();
+}
+
+// Whether it may leave an option for each GPU in a job that sbatch takes it from no longer.
+bool may_strand_rates(Field field) {
+  return field == Field::gres ||
+         (shapes_job(field) && field != Field::gpu_type && info(field).group != EditGroup::Cpus);
 }
 
 bool may_give_gpus(const ast::Edit& edit) {
@@ -63,21 +67,29 @@ void collect_edited(const Expressions& in, const std::vector<check::Item>& items
       fields.merge(unset_with(edit->kind, field));
       if (field == Field::nodes) fields.insert(Field::max_nodes);
       if (lowers_time_min(edit->kind, field)) fields.insert(Field::time_min);
-      if (info(field).group == EditGroup::Gpus) {
-        fields.insert({Field::gpu_type, Field::memory_per_gpu, Field::tasks_per_gpu});
+      if (shapes_job(field)) {
+        fields.insert(ir::kDerivedFields.begin(), ir::kDerivedFields.end());
+        fields.insert(Field::edits_conflict);
+      }
+      if (may_strand_rates(field)) fields.insert({Field::memory_per_gpu, Field::tasks_per_gpu});
+      if (may_displace_gpus(edit->kind, field)) fields.insert(Field::gpus);
+      if (info(field).group == EditGroup::Gpus || may_displace_gpus(edit->kind, field)) {
+        fields.insert(Field::gpu_type);
         fields.merge(unset_with(ast::EditKind::Clear, Field::gpu_type));
       }
     }
   }
 }
 
+bool has_several_types(const Cluster& cluster) {
+  return std::ranges::any_of(cluster.nodes,
+                             [](const NodeClass& node) { return node.gpus.size() > 1; });
+}
+
 class EditLowering {
  public:
   explicit EditLowering(Expressions& in)
-      : in_(in),
-        build_(in.build),
-        refilled_(refilled_fields(in)),
-        gpu_givers_left_(count_gpu_givers(in, in.checked.outline)) {}
+      : in_(in), build_(in.build), gpu_givers_left_(count_gpu_givers(in, in.checked.outline)) {}
 
   ir::Block run() {
     ir::Assign copy;
@@ -89,7 +101,7 @@ class EditLowering {
     if (!copy.stores.empty()) block.push_back({std::move(copy)});
     lower_items(in_.checked.outline, block, false);
     if (touches_gpus_) drop_stray_type(block);
-    if (touches_gpu_count_) drop_stray_rates(block);
+    if (strands_rates_) drop_stray_rates(block);
     return block;
   }
 
@@ -165,7 +177,7 @@ class EditLowering {
 
     // Only `clear` names several fields, and it always applies.
     Writing writing;
-    std::map<Field, ir::Value> values;
+    FieldValues values;
     for (const Field field : fields) {
       writing = writing_of(in_, edit, field);
       values[field] = writing.value;
@@ -176,22 +188,29 @@ class EditLowering {
       for (const Field other : unset_with(edit.kind, field))
         values[other] = empty_value(build_, other);
       touches_gpus_ |= field == Field::gpu_type || info(field).group == EditGroup::Gpus;
-      touches_gpu_count_ |= info(field).group == EditGroup::Gpus;
+      strands_rates_ |= may_strand_rates(field);
     }
     if (may_give_gpus(edit)) --gpu_givers_left_;
-    ir::Assign assign;
     ir::Value same = build_.constant(1);
     for (const auto& [field, value] : values) {
       same = build_.both(same, build_.op(ir::Op::Eq, in_.load(field), value));
-      assign.stores.emplace_back(in_.slot(field), value);
     }
-    ir::Block change{{std::move(assign)}, emit(build_, ir::EventKind::Edit, position)};
-    if (std::ranges::any_of(fields, shapes_job)) change.push_back(rederive());
+    ir::Value applies = build_.both(writing.applies, build_.negation(same));
+    if (may_displace_gpus(edit.kind, fields[0])) keep_gpus(edit.kind, fields[0], values);
+    if (std::ranges::any_of(fields, shapes_job)) {
+      const bool type_alone = fields.size() == 1 && fields[0] == Field::gpu_type;
+      rederive(values, type_alone ? type_matters() : build_.constant(1));
+      if (edit.kind == ast::EditKind::Default) {
+        applies = build_.both(applies, build_.negation(values.at(Field::edits_conflict)));
+      }
+    }
+    ir::Assign assign;
+    for (const auto& [field, value] : values) assign.stores.emplace_back(in_.slot(field), value);
 
     ir::Block attempt;
     if (needs_place && !placed) attempt.push_back({ir::Place{}});
-    append_guarded(attempt, writing.fault, build_.both(writing.applies, build_.negation(same)),
-                   std::move(change));
+    append_guarded(attempt, writing.fault, applies,
+                   {{std::move(assign)}, emit(build_, ir::EventKind::Edit, position)});
     ir::Value wanted = edit.value ? has_meaning(fields[0]) : build_.constant(1);
     if (edit.kind == ast::EditKind::Default) {
       wanted = build_.both(wanted, all_unset(group_of(fields[0])));
@@ -210,7 +229,7 @@ class EditLowering {
   }
 
   // `nodes` is the low end of a range; a clamp moves only the end that is out of bounds.
-  void bound_nodes(ast::EditKind kind, ir::Value count, std::map<Field, ir::Value>& values) {
+  void bound_nodes(ast::EditKind kind, ir::Value count, FieldValues& values) {
     const Datum low = in_.read(Field::nodes);
     values[Field::max_nodes] = count;
     if (kind == ast::EditKind::ClampMax) {
@@ -221,17 +240,73 @@ class EditLowering {
     }
   }
 
-  // What the sbatch client would have filled in, had the user typed the edited options.
-  ir::Statement rederive() {
-    ir::Assign assign;
-    for (const Field field : refilled_) {
-      const ir::Value value = in_.placement(refill_name(field))->value;
-      assign.stores.emplace_back(
-          in_.slot(field),
-          build_.op(ir::Op::Max, empty_value(build_, field),
-                    build_.op(ir::Op::Min, value, build_.constant(info(field).largest))));
+  ir::Value value_in(const FieldValues& values, Field field) {
+    const auto found = values.find(field);
+    return found != values.end() ? found->second : in_.load(field);
+  }
+
+  ir::Value is_positive(ir::Value value) {
+    return build_.op(ir::Op::Lt, build_.constant(0), value);
+  }
+
+  // A job whose GPUs followed from an option that an edit of its tasks clears keeps their total.
+  void keep_gpus(ast::EditKind kind, Field field, FieldValues& values) {
+    const ir::Value total = in_.placement("job_gpus")->value;
+    ir::Value keeps =
+        build_.both(is_positive(total), build_.negation(all_unset(rivals_of(kind, field))));
+    for (const Field count : group_of(Field::gpus)) {
+      keeps = build_.both(keeps, build_.negation(is_positive(value_in(values, count))));
     }
-    return {std::move(assign)};
+    values[Field::gpus] = build_.select(keeps, total, in_.load(Field::gpus));
+    for (const Field other : companions_of(ast::EditKind::Set, Field::gpus)) {
+      values[other] = build_.select(keeps, empty_value(build_, other), value_in(values, other));
+    }
+    // Without GPUs, it keeps the tasks that --ntasks-per-node came to.
+    if (kind == ast::EditKind::Set && field == Field::tasks_per_gpu) {
+      values[Field::tasks_filled] =
+          build_.both(in_.load(Field::tasks_filled), in_.placement("wants_gpus")->value);
+    }
+  }
+
+  // Whether sbatch's sums depend on the job's GPU type.
+  ir::Value type_matters() {
+    return build_.either(
+        in_.load(Field::several_gpu_types),
+        build_.both(in_.read(Field::cpus_per_gpu).given, in_.read(Field::gpus_per_task).given));
+  }
+
+  // Adds what sbatch would have filled in, had the user typed the edited options, where `wanted`.
+  void rederive(FieldValues& values, ir::Value wanted) {
+    const Cluster& cluster = in_.program.cluster;
+    // A job of several types fits no node of one, so its sums matter only on such a cluster.
+    const auto counts = has_several_types(cluster) ? ir::GpuCounts::ByType : ir::GpuCounts::Totals;
+    const auto derive = [&](const FieldValues& options) {
+      const auto frame = [&](Field field) { return value_in(options, field); };
+      return ir::derive(in_.program.graph, frame, cluster.slurm, counts);
+    };
+
+    // sbatch refuses GPUs for each task without a task count, so an edit that leads there gives
+    // one.
+    FieldValues options = values;
+    const FieldValues first = derive(options).fields;
+    const ir::Value lacks_tasks = build_.both(is_positive(value_in(values, Field::gpus_per_task)),
+                                              build_.is(first.at(Field::tasks), kUnset));
+    const auto factor = [&](Field field) {
+      return build_.op(ir::Op::Max, first.at(field), build_.constant(1));
+    };
+    const ir::Value tasks = build_.op(
+        ir::Op::Min, build_.op(ir::Op::Mul, factor(Field::nodes), factor(Field::tasks_per_node)),
+        build_.constant(kMax31));
+    options[Field::tasks] = build_.select(lacks_tasks, tasks, value_in(values, Field::tasks));
+    options[Field::tasks_filled] =
+        build_.both(value_in(values, Field::tasks_filled), build_.negation(lacks_tasks));
+
+    ir::Derived derived = derive(options);
+    derived.fields[Field::edits_conflict] = derived.conflicts;
+    for (const auto& [field, value] : derived.fields) {
+      const ir::Value kept = value_in(values, field);
+      values[field] = build_.select(wanted, value, kept);
+    }
   }
 
   // Slurm takes a GPU type only as part of a count, which --ntasks-per-gpu can imply.
@@ -245,23 +320,26 @@ class EditLowering {
     append_if(build_, block, stray, {{std::move(assign)}});
   }
 
-  // Nor does sbatch take these from a job that the edits have left without GPUs.
+  // Nor does sbatch take these from a job that the edits have left without GPUs. It would take
+  // --ntasks-per-gpu beside too few tasks for one GPU, as long as no resource goes with it.
   void drop_stray_rates(ir::Block& block) {
     const ir::Value no_gpus = build_.negation(in_.placement("wants_gpus")->value);
-    for (const auto& [field, excuse] : {std::pair{Field::tasks_per_gpu, Field::tasks},
-                                        {Field::memory_per_gpu, Field::tasks_per_gpu}}) {
-      ir::Assign assign{{{in_.slot(field), empty_value(build_, field)}}};
-      append_if(build_, block, build_.both(no_gpus, all_unset({excuse})), {{std::move(assign)}});
+    const ir::Value harmless =
+        build_.both(in_.read(Field::tasks).given, all_unset({Field::gres, Field::memory_per_gpu}));
+    ir::Assign assign;
+    for (const Field field : {Field::tasks_per_gpu, Field::memory_per_gpu}) {
+      assign.stores.emplace_back(in_.slot(field), empty_value(build_, field));
     }
+    append_if(build_, block, build_.both(no_gpus, build_.negation(harmless)),
+              {{std::move(assign)}});
   }
 
   Expressions& in_;
   Builder& build_;
-  std::vector<Field> refilled_;
   std::map<ast::StmtId, std::size_t> positions_;
   std::size_t gpu_givers_left_;  // edits still to come that may give the job GPUs
   bool touches_gpus_ = false;
-  bool touches_gpu_count_ = false;
+  bool strands_rates_ = false;
 };
 
 }  // namespace
@@ -269,12 +347,7 @@ class EditLowering {
 std::vector<Field> edited_fields(const Expressions& in) {
   std::set<Field> fields;
   collect_edited(in, in.checked.outline, fields);
-  if (std::ranges::any_of(fields, shapes_job)) {
-    for (const Field field : refilled_fields(in)) fields.insert(field);
-  }
-  for (const NodeClass& node : in.program.cluster.nodes) {
-    if (node.gpus.size() > 1) fields.insert(Field::gpu_type);
-  }
+  if (has_several_types(in.program.cluster)) fields.insert(Field::gpu_type);
   return {fields.begin(), fields.end()};
 }
 

@@ -1,5 +1,9 @@
 #include "lower/edit_groups.hpp"
 
+#include <set>
+
+#include "schema/derivation.hpp"
+
 namespace gpol::lower {
 
 std::vector<Field> group_of(Field field) {
@@ -15,14 +19,19 @@ std::vector<Field> group_of(Field field) {
 std::vector<Field> rivals_of(ast::EditKind kind, Field field) {
   const EditGroup group = info(field).group;
   const bool clamps = kind == ast::EditKind::ClampMax || kind == ast::EditKind::ClampMin;
+  if (!clamps && kind != ast::EditKind::Set) return {};
+  std::set<Field> rivals;
+  for (const auto& [one, other] : sbatch::kRivals) {
+    if (field == other) rivals.insert(one);
+    // GPUs for each socket come to no total that the job could keep in their place.
+    if (field == one && other != Field::gpus_per_socket) rivals.insert(other);
+  }
   // Another count of the group would undo a clamp.
-  const bool clears = group == EditGroup::Memory || group == EditGroup::Cpus
-                          ? clamps || kind == ast::EditKind::Set
-                          : clamps && (group == EditGroup::Gpus || group == EditGroup::Tasks);
-  if (!clears) return {};
-  std::vector<Field> rivals = group_of(field);
-  std::erase(rivals, field);
-  return rivals;
+  if (clamps && (group == EditGroup::Gpus || group == EditGroup::Tasks)) {
+    for (const Field other : group_of(field)) rivals.insert(other);
+  }
+  rivals.erase(field);
+  return {rivals.begin(), rivals.end()};
 }
 
 std::vector<Field> companions_of(ast::EditKind kind, Field field) {
@@ -42,8 +51,8 @@ std::vector<Field> companions_of(ast::EditKind kind, Field field) {
 
 bool shapes_job(Field field) {
   const EditGroup group = info(field).group;
-  return field == Field::nodes || group == EditGroup::Cpus || group == EditGroup::Gpus ||
-         group == EditGroup::Tasks || group == EditGroup::Threads;
+  return field == Field::nodes || field == Field::gpu_type || group == EditGroup::Cpus ||
+         group == EditGroup::Gpus || group == EditGroup::Tasks || group == EditGroup::Threads;
 }
 
 }  // namespace gpol::lower

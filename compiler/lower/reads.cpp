@@ -23,6 +23,8 @@ ir::Value Expressions::load(Field field) {
 }
 
 Datum Expressions::read(Field field) {
+  if (field == Field::edits_conflict && !edited_[index(field)])
+    return build.plain(build.constant(0));
   return build.read(slot(field), info(field).kind, info(field).largest);
 }
 
@@ -64,6 +66,7 @@ Datum Expressions::lower_name(ExprId id) {
       }
       return datum;
     }
+    case Is::Fit: return build.number({which, 1});
     case Is::Trait:
       return build.number({program.cluster.slurm.has(static_cast<SlurmTrait>(which)) ? 1 : 0, 1});
     case Is::Time: return time_limit();

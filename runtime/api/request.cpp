@@ -6,6 +6,7 @@
 #include "api/handles.hpp"
 #include "readers/json/json_request.hpp"
 #include "readers/submission.hpp"
+#include "request/derived.hpp"
 #include "support/input_limits.hpp"
 #include "support/text.hpp"
 
@@ -89,7 +90,9 @@ void gpol_request::take_snapshot(const std::shared_ptr<const gpol::api::Loaded>&
   request = options;
   request.slurm = policy->policy.cluster().slurm;
   if (needs_rederiving) {
-    if (auto problem = gpol::readers::rederive(request)) request.problems.push_back(*problem);
+    if (const auto conflict = gpol::readers::rederive(request)) {
+      request.problems.push_back(conflict->problem());
+    }
   }
   if (failed) gpol::api::add_unreadable(request, "memory ran out while the request was being set");
   gpol::api::apply_context(context, request);
@@ -201,6 +204,10 @@ bool gpol_request_set_text(gpol_request* request, gpol_field field, const char* 
     }
     request->options.unset(*known);
     if (value != nullptr) request->options.set_text(*known, value);
+    if (known == gpol::Field::nodelist) {
+      request->options.unset(gpol::Field::listed_hosts);
+      request->needs_rederiving = true;
+    }
     return true;
   });
 }

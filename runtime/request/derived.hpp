@@ -1,15 +1,30 @@
-// The values that Slurm's client works out from the others.
+// The values that sbatch derives, for those who change a request.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "request/request.hpp"
 
+namespace gpol::sbatch {
+enum class ConflictKind : std::uint8_t;  // in schema/derivation.hpp
+}
+
 namespace gpol::readers {
 
-// Works out again what the client fills in (min_cpus and the fields marked as filled), as it would
-// for to_argv(request). For one component, after edits. Where the client would refuse the edited
-// options, it changes nothing and says why.
-std::optional<Problem> rederive(Request& request);
+// Why sbatch refuses a combination of options. Most are never shown, so it holds no text.
+struct Conflict {
+  sbatch::ConflictKind kind{};
+  std::int64_t first = 0;
+  std::int64_t second = 0;
+
+  [[nodiscard]] Problem problem() const;
+};
+
+// Works out again what sbatch fills in (min_cpus and the fields marked as filled), as it would for
+// to_argv(request). For one component, after its numbers were changed. Where sbatch would refuse
+// the options, it changes nothing. It allocates only if the nodelist is new, for which
+// listed_hosts must have been unset.
+std::optional<Conflict> rederive(Request& request);
 
 }  // namespace gpol::readers

@@ -1,12 +1,68 @@
 #include "request/shape.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "request/derived.hpp"
+#include "request/gpu_counts.hpp"
 #include "request/problems.hpp"
+#include "schema/hostlist.hpp"
 
 namespace gpol::readers::slurm {
 namespace {
+
+class RequestJob {
+ public:
+  using Ask = sbatch::GpuAsk<std::int64_t>;
+
+  explicit RequestJob(const Request& request) : release(request.slurm), request_(request) {}
+
+  std::int64_t operator[](Field field) const { return request_.number(field); }
+  [[nodiscard]] bool has(Field field) const { return request_.has(field); }
+  [[nodiscard]] std::int64_t hosts() const {
+    if (!has(Field::nodelist)) return 0;
+    return has(Field::listed_hosts) ? (*this)[Field::listed_hosts]
+                                    : std::ssize(required_hosts(request_));
+  }
+
+  void each(const auto& visit) const {
+    const bool several = has(Field::several_gpu_types);
+    const std::size_t types = several ? request_.items(Field::gpu_types).size() : 1;
+    for (std::size_t type = 0; type < types; ++type) visit(several ? ask_of(type) : totals());
+  }
+  [[nodiscard]] std::int64_t sum(const auto& body) const { return fold(0, std::plus(), body); }
+  [[nodiscard]] std::int64_t greatest(const auto& body) const {
+    return fold(0, std::ranges::max, body);
+  }
+  [[nodiscard]] std::int64_t least(const auto& body) const {
+    return fold(kMax31, std::ranges::min, body);
+  }
+
+  void refuse(bool condition, sbatch::ConflictKind kind, std::int64_t first, std::int64_t second) {
+    if (condition && !conflict) [[unlikely]]
+      conflict = {kind, first, second};
+  }
+
+  SlurmRelease release;
+  std::optional<Conflict> conflict;  // the first
+
+ private:
+  [[nodiscard]] std::int64_t fold(std::int64_t result, const auto& join, const auto& body) const {
+    each([&](const Ask& ask) { result = join(result, body(ask)); });
+    return result;
+  }
+  [[nodiscard]] Ask totals() const {
+    const auto total = [this](int i) { return sbatch::greater((*this)[kGpuCounts[i].total], 0); };
+    return {total(0), total(1), total(2), total(3)};
+  }
+  [[nodiscard, gnu::cold, gnu::noinline]] Ask ask_of(std::size_t type) const {
+    const std::string& name = request_.items(Field::gpu_types)[type].name;
+    const auto count = [&](int i) { return count_of(request_.items(kGpuCounts[i].by_type), name); };
+    return {count(0), count(1), count(2), count(3)};
+  }
+
+  const Request& request_;
+};
 
 bool asks_both(const Request& request, Field one, Field other) {
   return request.number(one) > 0 && request.number(other) > 0;
@@ -25,17 +81,21 @@ Shape without(Shape shape, Omitted omitted, const Request& request) {
   if (omitted.tasks_per_node) shape.tasks_per_node = kUnset;
   if (request.has(Field::cpus_per_task_filled)) shape.cpus_per_task = kUnset;
   if (request.has(Field::min_cpus_per_node_filled)) shape.min_cpus_per_node = kUnset;
-  if (asks_both(request, Field::gpus_per_socket, Field::gpus_per_task)) {
-    shape.tasks_per_socket = kUnset;
-  }
+  if (request.has(Field::tasks_per_socket_filled)) shape.tasks_per_socket = kUnset;
   return shape;
+}
+
+// Only a total of GPUs lowers the top of a node range for a job that names no task count.
+bool may_have_narrowed(const Shape& typed, const Request& request) {
+  return typed.max_nodes != kUnset && typed.max_nodes == typed.nodes &&
+         (request.has(Field::gpus) || request.has(Field::tasks_per_gpu));
 }
 
 // Finds the form of `typed` that makes the client send `sent`. The client may have overwritten two
 // things: the top of a node range, and a task count beside --ntasks-per-gpu, which min_cpus keeps.
 std::optional<Shape> find_typed(const Shape& typed, const Shape& sent, bool knows_tasks_set,
                                 const Request& request) {
-  const bool may_widen = typed.max_nodes != kUnset && typed.max_nodes == typed.nodes;
+  const bool may_widen = may_have_narrowed(typed, request);
   const bool may_recount = typed.tasks != kUnset && request.has(Field::tasks_per_gpu);
   for (const bool widen : {false, true}) {
     for (const bool recount : {false, true}) {
@@ -81,7 +141,30 @@ Omitted find_omitted(const Shape& sent, const Request& request) {
 
 }  // namespace
 
+std::vector<std::string> required_hosts(const Request& request) {
+  std::vector<std::string> names = expand_hosts(request.text(Field::nodelist)).names;
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+void fill_tasks(Shape& shape, const Request& request, bool has_layout) {
+  sbatch::fill_tasks(RequestJob(request), shape, has_layout);
+  for (std::int64_t* const count : {&shape.tasks_per_node, &shape.tasks_per_socket,
+                                    &shape.cpus_per_task, &shape.min_cpus_per_node}) {
+    if (*count >= kMax16 - 1) *count = in_16_bits(*count);
+  }
+}
+
+std::optional<Conflict> fill_from_gpus(Shape& shape, const Request& request) {
+  RequestJob job(request);
+  sbatch::fill_from_gpus(job, shape);
+  return job.conflict;
+}
+
 void store_shape(const Shape& sent, Request& request) {
+  request.set_number(Field::listed_hosts,
+                     request.has(Field::nodelist) ? RequestJob(request).hosts() : kUnset);
   // Once the client has done its sums, a 0 from -B stands for any.
   for (const Field field :
        {Field::sockets_per_node, Field::cores_per_socket, Field::threads_per_core}) {
@@ -102,6 +185,9 @@ void store_shape(const Shape& sent, Request& request) {
        has_cpus && !sent.cpus_set && asks_both(request, Field::cpus_per_gpu, Field::gpus_per_task));
   mark(Field::min_cpus_per_node_filled,
        has_cpus && sent.cpus_set && sent.min_cpus_per_node == sent.cpus_per_task);
+  mark(Field::tasks_per_socket_filled,
+       sent.tasks_per_socket != kUnset && !request.has(Field::several_gpu_types) &&
+           asks_both(request, Field::gpus_per_socket, Field::gpus_per_task));
   const Omitted omitted = find_omitted(sent, request);
   mark(Field::nodes_filled, omitted.nodes);
   mark(Field::tasks_filled, omitted.tasks);
@@ -123,18 +209,9 @@ Shape stored_shape(const Request& request) {
 }
 
 Shape typed_shape(const Request& request) {
-  const Shape sent = stored_shape(request);
-  // A host list fills in no upper bound, so one that stands beside it was put there since.
-  const bool was_capped = request.has(Field::nodelist) && sent.max_nodes != kUnset &&
-                          !asks_both(request, Field::gpus, Field::gpus_per_node);
-  Shape typed =
-      without(sent,
-              {request.has(Field::nodes_filled) && !was_capped, request.has(Field::tasks_filled),
-               request.has(Field::tasks_per_node_filled)},
-              request);
-  if (typed.nodes == kUnset && typed.max_nodes != kUnset) typed.nodes = 1;
-  if (typed.max_nodes != kUnset) typed.max_nodes = std::max(typed.max_nodes, typed.nodes);
-  return find_typed(typed, sent, false, request).value_or(typed);
+  const Shape typed = sbatch::own_shape(RequestJob(request));
+  if (!may_have_narrowed(typed, request) && !request.has(Field::tasks_per_gpu)) return typed;
+  return find_typed(typed, stored_shape(request), false, request).value_or(typed);
 }
 
 void check_node_count(Request& request) {
@@ -147,10 +224,26 @@ void check_node_count(Request& request) {
 
 namespace gpol::readers {
 
-std::optional<Problem> rederive(Request& request) {
+Problem Conflict::problem() const {
+  static constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_view>>({
+#define GPOL_CONFLICT(name, message, hint) {message, hint},
+#include "schema/conflicts.def"
+#undef GPOL_CONFLICT
+  });
+  const auto figure = [this](std::int64_t number) {
+    return kind == sbatch::ConflictKind::Rivals
+               ? std::string(kFields[static_cast<std::size_t>(number)].option)
+               : std::to_string(number);
+  };
+  const auto& [message, hint] = kWords[static_cast<std::size_t>(kind)];
+  return {Problem::Kind::Refusal, std::string(rules::kConflict),
+          fmt::format(fmt::runtime(message), figure(first), figure(second)), std::string(hint)};
+}
+
+std::optional<Conflict> rederive(Request& request) {
   slurm::Shape shape = slurm::typed_shape(request);
   slurm::fill_tasks(shape, request);
-  if (const auto conflict = slurm::fill_from_gpus(shape, request)) return conflict->problem();
+  if (const auto conflict = slurm::fill_from_gpus(shape, request)) return conflict;
   slurm::store_shape(shape, request);
   return std::nullopt;
 }

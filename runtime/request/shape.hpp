@@ -1,45 +1,17 @@
-// The counts that Slurm's client works out from the others before it sends a job, and the way
-// back from what it sent to what must be typed.
+// sbatch's derived values (schema/derivation.hpp) for a Request, and the way back from what sbatch
+// sent to what must be typed.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
 
-#include "request/request.hpp"
+#include "request/derived.hpp"
+#include "schema/derivation.hpp"
 
 namespace gpol::readers::slurm {
 
-// The fields that the client may fill in or change. Those that it only reads stay in the request.
-struct Shape {
-  std::int64_t nodes = kUnset;
-  std::int64_t max_nodes = kUnset;
-  std::int64_t tasks = kUnset;
-  std::int64_t tasks_per_node = kUnset;
-  std::int64_t tasks_per_socket = kUnset;
-  std::int64_t cpus_per_task = kUnset;
-  std::int64_t min_cpus_per_node = kUnset;
-  std::int64_t min_cpus = kUnset;
-  bool tasks_set = false;  // the descriptor's JOB_NTASKS_SET
-  bool cpus_set = false;   // and JOB_CPUS_SET
-
-  bool operator==(const Shape&) const = default;
-};
-
-// Why the client refuses a combination. Cheap to make, since most are never shown.
-struct Conflict {
-  std::string_view message;  // a format for the two figures
-  std::string_view hint;
-  std::int64_t first = 0;
-  std::int64_t second = 0;
-
-  [[nodiscard]] Problem problem() const;
-};
-
-// What is left of a count in one of the descriptor's 16-bit fields.
-constexpr std::int64_t in_16_bits(std::int64_t count) {
-  return count == kUnset || (count & kMax16) == kMax16 - 1 ? kUnset : count & kMax16;
-}
+using Shape = sbatch::Shape<std::int64_t>;
+using sbatch::in_16_bits;
 
 // The distinct hosts of the request's nodelist.
 std::vector<std::string> required_hosts(const Request& request);

@@ -61,7 +61,7 @@ class Scope {
   Term typed_word(const std::string& name, Wide least);
   Term typed_date(const std::string& name);
   Term typed_list(const std::string& name, Wide longest, ir::Range values);
-  void follow_the_client();
+  void follow_the_client(SlurmRelease release);
   [[nodiscard]] std::string host_text(const InputTerms& input, const Solution& solution) const;
 
   std::string prefix_;

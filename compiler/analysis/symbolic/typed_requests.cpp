@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/symbolic/scope.hpp"
+#include "ir/derivation.hpp"
 #include "support/calendar.hpp"
 
 namespace gpol::analysis {
@@ -143,66 +144,41 @@ void Scope::cover_typed_requests(std::span<const ir::Program* const> programs) {
   }
   terms.note(field(Field::array_tasks), terms.any({terms.is(field(Field::array_tasks), 1),
                                                    terms.is_set(field(Field::array))}));
-  follow_the_client();
+  follow_the_client(programs.back()->cluster.slurm);
 }
 
-void Scope::follow_the_client() {
+void Scope::follow_the_client(SlurmRelease release) {
   const Scope& field = *this;
   const auto has = [&](Field which) { return terms.is_set(field[which]); };
-  const auto count = [&](Field which) {
-    return terms.op(ir::Op::Max, field[which], terms.number(1));
-  };
-  const auto times = [&](Term a, Term b) { return terms.op(ir::Op::Mul, a, b); };
   assumed = terms.truth(true);
-  const auto when = [&](Term condition, Term fact) {
-    assumed = terms.all({assumed, terms.implies(condition, fact)});
+  const auto assume = [&](Term fact) { assumed = terms.all({assumed, fact}); };
+
+  // A plain example says each thing in one way.
+  Term names_gpus = terms.truth(false);
+  for (const Field count :
+       {Field::gpus, Field::gpus_per_node, Field::gpus_per_task, Field::gpus_per_socket}) {
+    assume(terms.no(terms.all({names_gpus, has(count)})));
+    names_gpus = terms.any({names_gpus, has(count)});
+  }
+  assume(terms.implies(terms.any({has(Field::gpu_type), has(Field::memory_per_gpu)}), names_gpus));
+  assume(terms.equal(has(Field::nodes), has(Field::max_nodes)));
+  assume(terms.at_most(field[Field::nodes], field[Field::max_nodes]));
+  const Term on_nodes = terms.op(ir::Op::Mul, field[Field::nodes], field[Field::tasks_per_node]);
+  assume(terms.implies(terms.all({has(Field::tasks_per_node), has(Field::nodes)}),
+                       terms.equal(field[Field::tasks], on_nodes)));
+
+  const auto frame = [&](Field which) {
+    return is_list(info(which).kind) ? terms.length(field[which]) : field[which];
   };
-  const auto at_most_one = [&](std::initializer_list<Field> rivals) {
-    Term earlier = terms.truth(false);
-    for (const Field rival : rivals) {
-      when(earlier, terms.no(has(rival)));
-      earlier = terms.any({earlier, has(rival)});
-    }
-    return earlier;
-  };
-
-  at_most_one({Field::memory_per_node, Field::memory_per_cpu, Field::memory_per_gpu});
-  at_most_one({Field::cpus_per_task, Field::cpus_per_gpu});
-  at_most_one({Field::cpus_per_gpu, Field::gpus_per_task});
-  at_most_one({Field::tasks_per_gpu, Field::tasks_per_node});
-  const Term names_gpus = at_most_one(
-      {Field::gpus, Field::gpus_per_node, Field::gpus_per_task, Field::gpus_per_socket});
-  when(terms.any({has(Field::gpu_type), has(Field::memory_per_gpu)}), names_gpus);
-  when(has(Field::gpus_per_socket), has(Field::sockets_per_node));
-  when(has(Field::gpus), terms.at_most(field[Field::max_nodes], field[Field::gpus]));
-  when(terms.truth(true), terms.equal(has(Field::nodes), has(Field::max_nodes)));
-  when(terms.truth(true), terms.at_most(field[Field::nodes], field[Field::max_nodes]));
-
-  const Term fixed = terms.equal(field[Field::nodes], field[Field::max_nodes]);
-  const Term shaped = terms.any(
-      {has(Field::threads_per_core), has(Field::sockets_per_node), has(Field::cores_per_socket)});
-  const Term tasks = field[Field::tasks];
-  when(terms.any({has(Field::gpus_per_task), has(Field::tasks_per_node),
-                  terms.all({shaped, has(Field::nodes)})}),
-       has(Field::tasks));
-  when(has(Field::tasks), terms.at_most(field[Field::max_nodes], tasks));
-  when(terms.all({has(Field::tasks_per_node), has(Field::nodes)}),
-       terms.equal(tasks, times(count(Field::nodes), count(Field::tasks_per_node))));
-  when(has(Field::tasks_per_gpu), has(Field::tasks));
-  when(terms.all({has(Field::tasks_per_gpu), names_gpus}),
-       terms.all({has(Field::gpus),
-                  terms.equal(tasks, times(count(Field::gpus), count(Field::tasks_per_gpu)))}));
-
-  const Term one = terms.number(1);
-  const Term tasks_for_cpus = terms.choose(has(Field::tasks), count(Field::tasks),
-                                           terms.choose(fixed, count(Field::nodes), one));
-  const Term cpus = times(tasks_for_cpus, count(Field::cpus_per_task));
-  request[index(Field::min_cpus)] = terms.choose(field[Field::overcommit], count(Field::nodes),
-                                                 terms.op(ir::Op::Min, cpus, terms.number(kMax31)));
-  request[index(Field::min_cpus_per_node_filled)] =
-      terms.less(field[Field::min_cpus_per_node], field[Field::cpus_per_task]);
-  request[index(Field::min_cpus_per_node)] =
-      terms.op(ir::Op::Max, field[Field::min_cpus_per_node], field[Field::cpus_per_task]);
+  const ir::Derived derived = ir::derive(terms.graph, frame, release, ir::GpuCounts::AtMostOne);
+  assume(terms.no(terms.any({derived.conflicts, derived.lacks_gpus})));
+  for (const Field typed : {Field::nodes, Field::max_nodes, Field::tasks, Field::cpus_per_task}) {
+    assume(terms.equal(field[typed], derived.fields.at(typed)));
+  }
+  for (const Field filled :
+       {Field::min_cpus, Field::min_cpus_per_node, Field::min_cpus_per_node_filled}) {
+    request[index(filled)] = derived.fields.at(filled);
+  }
 }
 
 std::string Scope::host_text(const InputTerms& input, const Solution& solution) const {

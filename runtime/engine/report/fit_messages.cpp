@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "request/derived.hpp"
 #include "schema/quantity.hpp"
 #include "support/text.hpp"
 
@@ -37,6 +38,7 @@ class MisfitWriter {
       case Fit::MemoryLimit: return memory_limit();
       case Fit::Binding: return binding();
       case Fit::TaskCount: return task_count();
+      case Fit::Edits: return edits();
       case Fit::Fits:
       case Fit::TooFewNodes: break;
     }
@@ -208,6 +210,23 @@ class MisfitWriter {
     return {"the GPUs do not divide among the tasks with " +
             given({Field::tasks, Field::tasks_per_node, Field::gpus, Field::gpus_per_node,
                    Field::gpus_per_task})};
+  }
+
+  [[nodiscard]] MisfitWords edits() const {
+    Request request;
+    request.slurm = misfit_.cluster.slurm;
+    for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+      if (!is_list(kFields[i].kind)) {
+        request.set_number(Field{i}, field(Field{i}));
+        continue;
+      }
+      for (const ir::Entry& entry : entries(Field{i})) {
+        request.set_item(Field{i}, text(entry.key), entry.value);
+      }
+    }
+    const std::optional<readers::Conflict> conflict = readers::rederive(request);
+    const Problem why = conflict ? conflict->problem() : Problem{.message = "its counts disagree"};
+    return {"with the policy's changes to the job, " + why.message, why.hint};
   }
 
   [[nodiscard]] MisfitWords too_few_nodes() const {

@@ -17,6 +17,7 @@ constexpr std::string_view misfit_rule(Fit fit) {
     case Fit::TimeLimit: return "slurm.time_limit";
     case Fit::NodeLimit: return "slurm.node_limit";
     case Fit::MemoryLimit: return "slurm.memory_limit";
+    case Fit::Edits:
     case Fit::NodeCount:
     case Fit::TaskCount: return "slurm.conflict";
     default: return "slurm.does_not_fit";

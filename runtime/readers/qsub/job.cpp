@@ -50,7 +50,8 @@ void fill_request(Job job, Request& request) {
     if (components.size() > 1)
       components[i].set_number(Field::het_index, static_cast<std::int64_t>(i));
     fill_shared_fields(job, components[i]);
-    if (const auto problem = rederive(components[i])) request.problems.push_back(*problem);
+    if (const auto problem = rederive(components[i]))
+      request.problems.push_back(problem->problem());
   }
   components[0].problems = std::move(request.problems);
   request = std::move(components[0]);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "readers/slurm/options/option_table.hpp"
+#include "request/derived.hpp"
 #include "request/problems.hpp"
 #include "support.hpp"
 #include "support/catch.hpp"
@@ -34,8 +35,8 @@ TEST_CASE("options are read in every spelling, and written back") {
            {"-N 2-0", "nodes=2 min_cpus=2"},
            {"-B 2:4", "tasks=8 sockets_per_node=2 cores_per_socket=4 min_cpus=8"},
            {"-B '*:*:1' -n 3", "tasks=3 threads_per_core=1 min_cpus=3"},
-           {"-w 'n[1-3],n2'", "nodes=3 nodelist=n[1-3],n2 min_cpus=3 nodes_filled"},
-           {"-w 'n[1-3]' -N 1", "nodes=1 max_nodes=1 nodelist=n[1-3]"},
+           {"-w 'n[1-3],n2'", "nodes=3 nodelist=n[1-3],n2 min_cpus=3 nodes_filled listed_hosts=3"},
+           {"-w 'n[1-3]' -N 1", "nodes=1 max_nodes=1 nodelist=n[1-3] listed_hosts=3"},
            {"-L 'a:2,b;a@db,a'", "licenses=a:3,b,a@db"},
            {"-L 'a:2|b'", "licenses=a:2|b"},
            {"--gres=shard:a:2,shard:b:3,nvme:1k", "gres=shard:a:2,shard:b:3,nvme:1024"},
@@ -159,7 +160,7 @@ TEST_CASE("edited fields are written so that they hold") {
   CHECK(!rederive(request));
   CHECK(request.number(Field::tasks) == 8);
   request.set_number(Field::gpus, 1);
-  CHECK(rederive(request).value().rule == "slurm.conflict");
+  CHECK(rederive(request).value().problem().rule == "slurm.conflict");
 
   request = read_line("-n 8 -G 2");
   request.set_number(Field::max_nodes, 2);

@@ -59,18 +59,9 @@ bool Client::is_typed(Field field) const {
 void Client::settle_memory() {
   constexpr std::array kMemory{Field::memory_per_node, Field::memory_per_cpu,
                                Field::memory_per_gpu};
-  const bool any_typed = std::ranges::any_of(kMemory, [this](Field f) { return is_typed(f); });
-  std::optional<Field> kept;
+  if (std::ranges::none_of(kMemory, [this](Field field) { return is_typed(field); })) return;
   for (const Field field : kMemory) {
-    if (!request_.has(field)) continue;
-    if (any_typed && !is_typed(field)) {
-      request_.unset(field);
-    } else if (kept) {
-      refuse_together(request_, info(*kept).option, info(field).option);
-      return;
-    } else {
-      kept = field;
-    }
+    if (!is_typed(field)) request_.unset(field);
   }
 }
 
@@ -119,17 +110,11 @@ void Client::settle_hint() {
 }
 
 void Client::settle_tasks_per_gpu() {
-  if (tasks_per_tres_ != kUnset) {
-    if (is_typed(Field::tasks_per_gpu) &&
-        request_.number(Field::tasks_per_gpu) != tasks_per_tres_) {
-      refuse_together(request_, "ntasks-per-gpu", "ntasks-per-tres");
-    }
-    request_.set_number(Field::tasks_per_gpu, in_16_bits(tasks_per_tres_));
+  if (tasks_per_tres_ == kUnset) return;
+  if (is_typed(Field::tasks_per_gpu) && request_.number(Field::tasks_per_gpu) != tasks_per_tres_) {
+    refuse_together(request_, "ntasks-per-gpu", "ntasks-per-tres");
   }
-  if (!request_.has(Field::tasks_per_gpu)) return;
-  for (const Field field : {Field::gpus_per_task, Field::gpus_per_socket, Field::tasks_per_node}) {
-    if (request_.has(field)) refuse_together(request_, "ntasks-per-gpu", info(field).option);
-  }
+  request_.set_number(Field::tasks_per_gpu, in_16_bits(tasks_per_tres_));
 }
 
 void Client::read_lists() {

@@ -99,7 +99,9 @@ std::shared_ptr<const ir::Program> lower(const check::Checked& checked, load::Fi
   Expressions in(checked, compilation, *program);
   try {
     lower_cluster(in);
-    if (options.slurm.is_named()) program->cluster.slurm = options.slurm;
+    if (options.slurm.is_named() && options.slurm != program->cluster.slurm) {
+      program->cluster.overruled_slurm = std::exchange(program->cluster.slurm, options.slurm);
+    }
     check_spellings(in);
     if (!has_errors(compilation.diagnostics)) lower_behaviour(in, files, options);
   } catch (Abandoned& abandoned) {

@@ -64,6 +64,7 @@ struct Cluster : Declared {
   bool accept_on_error = false;
   bool schedules_memory = true;
   SlurmRelease slurm;
+  SlurmRelease overruled_slurm;  // what the policy names, if its host's release is another
   std::vector<GpuType> gpus;
   std::vector<NodeClass> nodes;
   std::vector<Partition> partitions;

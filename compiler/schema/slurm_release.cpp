@@ -8,7 +8,7 @@
 
 namespace gpol {
 
-bool SlurmRelease::has(SlurmTrait trait) const {
+[[gnu::hot]] bool SlurmRelease::has(SlurmTrait trait) const {
   return *this >= kSlurmTraits[static_cast<std::size_t>(trait)].since;
 }
 

@@ -1,4 +1,5 @@
-gpol_sources(sources *.cpp)
+# Only the plugins' C files need Slurm's headers; the rest of them is in the library.
+gpol_sources(sources *.cpp ../hosts/slurm/*.cpp)
 add_library(gpol SHARED ${sources})
 add_library(gpol::gpol ALIAS gpol)
 target_include_directories(gpol PUBLIC

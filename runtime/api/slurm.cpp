@@ -9,14 +9,10 @@ namespace {
 
 using readers::slurm::Descriptor;
 
-// Calls `visit` with the name of each member and a pointer to it.
+// Those that a policy can read, and the flags.
 template <class Visit>
 void for_each_member(Visit visit) {
-#define GPOL_DESCRIPTOR_NUMBER(name, bits) visit(#name, &Descriptor::name);
-#define GPOL_DESCRIPTOR_TEXT(name) visit(#name, &Descriptor::name);
-#include "readers/slurm/descriptor/descriptor.def"
-#undef GPOL_DESCRIPTOR_NUMBER
-#undef GPOL_DESCRIPTOR_TEXT
+  readers::slurm::for_each_member(visit);
   visit("bitflags", &Descriptor::bitflags);
 }
 
@@ -36,7 +32,8 @@ Descriptor descriptor_of(std::span<const gpol_slurm_member> members,
       }
     });
   }
-  descriptor.spank_job_env = environment;
+  descriptor.spank_job_env = environment.data();
+  descriptor.spank_job_env_size = static_cast<std::uint32_t>(environment.size());
   return descriptor;
 }
 
@@ -77,9 +74,11 @@ const gpol_slurm_member* gpol_decision_slurm_changes(gpol_decision* decision, si
     gpol::api::Views& views = gpol::api::views_of(*decision);
     std::vector<const char*> environment;
     const auto received = gpol::api::descriptor_of({members, count}, environment);
-    const gpol::readers::slurm::EditedDescriptor edited(received, views.report->request,
-                                                        {year, month});
-    return views.changes.emplace_back(gpol::api::changes_between(received, edited.fields(), views))
-        .data();
+    const gpol::Request& request = views.report->request;
+    gpol::api::Descriptor edited = received;
+    gpol::readers::slurm::TextPool texts;
+    write_descriptor(request, differences(decision->snapshot->bound.request(), request),
+                     {year, month}, texts, edited);
+    return views.changes.emplace_back(gpol::api::changes_between(received, edited, views)).data();
   });
 }

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "api/handles.hpp"
-#include "support/text.hpp"
 
 namespace gpol::api {
 namespace {
@@ -51,20 +50,6 @@ std::unique_ptr<Views> make_views(const engine::Report& report) {
   return views;
 }
 
-std::string message_for_user(const engine::Report& report) {
-  std::string message;
-  const auto add_line = [&](std::string_view label, const std::string& text) {
-    if (!text.empty()) message.append(message.empty() ? "" : "\n").append(label) += printable(text);
-  };
-  for (const engine::Finding& finding : report.findings) {
-    if (finding.mode == engine::FindingMode::Audit) continue;
-    add_line(finding.mode == engine::FindingMode::Warn ? "warning: " : "", finding.message);
-    add_line("hint: ", finding.hint);
-  }
-  if (!report.suggestions.empty()) add_line("accepted: ", describe(report.suggestions[0]));
-  return message;
-}
-
 template <class Result, class Read>
 Result from_views(gpol_decision* decision, Result failure, Read read) {
   if (decision == nullptr) return failure;
@@ -101,7 +86,7 @@ const char* gpol_decision_json(gpol_decision* decision) {
 const char* gpol_decision_message(gpol_decision* decision) {
   return gpol::api::from_views<const char*>(decision, nullptr, [](gpol::api::Views& views) {
     if (views.message == nullptr) {
-      views.message = views.keep(gpol::api::message_for_user(*views.report));
+      views.message = views.keep(message_for_user(*views.report));
     }
     return views.message;
   });

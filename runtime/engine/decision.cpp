@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "engine/bind/bound_request.hpp"
 #include "engine/decide/deliberation.hpp"
@@ -126,6 +127,30 @@ std::optional<Decision::Amounts> Decision::amounts(std::size_t charge) {
   const Quote& quote = charges()[charge];
   if (quote.kind != Quote::Kind::Amount) return std::nullopt;
   return Amounts{quote.least.approximate(), quote.most.approximate()};
+}
+
+std::string_view Decision::message(bool suggest) {
+  return message_ = message_for_user(suggest ? this->suggest() : report());
+}
+
+std::string_view Decision::slurm_error() {
+  for (const Finding& finding : report().findings) {
+    if (finding.mode == FindingMode::Deny && !finding.slurm_error.empty()) return finding.slurm_error;
+  }
+  return {};
+}
+
+void Decision::append_quote(std::string& text) {
+  const char* separator = "";
+  for (const BillLine& line : report().charges) {
+    text += std::exchange(separator, ", ") + line.name + "=" + describe(line);
+  }
+}
+
+FieldSet Decision::apply(Request& request) {
+  const FieldSet changed = differences(request, report().request);
+  request = report().request;
+  return changed;
 }
 
 const Report& Decision::report() {

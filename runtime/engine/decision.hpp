@@ -12,6 +12,7 @@
 #include "engine/decide/trial.hpp"
 #include "engine/report/report.hpp"
 #include "ir/program.hpp"
+#include "request/field_set.hpp"
 
 namespace gpol::engine {
 
@@ -42,6 +43,16 @@ class Decision {
   };
   // One of charges(), if there is such and it has an amount, and quicker.
   std::optional<Amounts> amounts(std::size_t charge);
+
+  // What to tell the user; empty if there is nothing to say.
+  std::string_view message(bool suggest);
+  // The `error` of the first denying rule that has one; else empty.
+  std::string_view slurm_error();
+  // "cost=2 SU, other=1 to 2"; nothing if there are no charges.
+  void append_quote(std::string& text);
+  // For an accepted job: writes edits, narrowing and derived values into the request that was bound,
+  // and says which fields changed. Nothing more can be asked of the decision afterwards.
+  FieldSet apply(Request& request);
 
   // Built on first use, and valid until the next decide().
   const Report& report();
@@ -74,6 +85,7 @@ class Decision {
 
  private:
   std::unique_ptr<Deliberation> state_;
+  std::string message_;
 };
 
 }  // namespace gpol::engine

@@ -43,6 +43,8 @@ class Policy {
 
   // Its `option` declarations and its release, for readers::Submission.
   [[nodiscard]] SiteOptions site_options() const;
+  // False if no decision depends on the field, so that a host need not look it up.
+  [[nodiscard]] bool reads(Field field) const;
   // Whether the host should let a job through on the verdict `error`.
   [[nodiscard]] bool accepts_on_error() const { return cluster().accept_on_error; }
 

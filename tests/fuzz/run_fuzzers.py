@@ -37,8 +37,8 @@ def dictionary(target):
         for path in ROOT.glob(pattern):
             words.update(re.findall(r'"([\w#/:=-]{1,30})"', path.read_text(), re.ASCII))
     if target == "descriptor":
-        members = (ROOT / "runtime/readers/slurm/descriptor/descriptor.def").read_text()
-        words.update(rf"\x0a{name}=" for name in re.findall(r"\((\w+)", members))
+        members = (ROOT / "runtime/include/gpol/slurm_members.def").read_text()
+        words.update(rf"\x0a{name}=" for name in re.findall(r"(?m)^GPOL_\w+\((\w+)", members))
     if VOCABULARIES.get(target) is SLURM:
         options = (ROOT / "runtime/readers/slurm/options/options.def").read_text()
         words.update(rf"\x0a--{name}=" for name in re.findall(r'"([a-z-]{2,})"', options))

@@ -38,4 +38,18 @@ std::string describe(const BillLine& line) {
   return line.unit.empty() ? text : text + " " + line.unit;
 }
 
+std::string message_for_user(const Report& report) {
+  std::string message;
+  const auto add_line = [&](std::string_view label, const std::string& text) {
+    if (!text.empty()) message.append(message.empty() ? "" : "\n").append(label) += printable(text);
+  };
+  for (const Finding& finding : report.findings) {
+    if (finding.mode == FindingMode::Audit) continue;
+    add_line(finding.mode == FindingMode::Warn ? "warning: " : "", finding.message);
+    add_line("hint: ", finding.hint);
+  }
+  if (!report.suggestions.empty()) add_line("accepted: ", describe(report.suggestions[0]));
+  return message;
+}
+
 }  // namespace gpol::engine

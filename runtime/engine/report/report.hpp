@@ -117,6 +117,9 @@ struct Report {
 // One line, without a line end. `id` is JSON text, and is left out if it is empty.
 std::string to_json(const Report& report, std::string_view id = {});
 
+// Each finding and hint on a line of its own, and then the first suggestion.
+std::string message_for_user(const Report& report);
+
 // "use --cpus-per-task=16 in place of --cpus-per-task=17"
 std::string describe(const Suggestion& suggestion);
 

@@ -1,128 +1,112 @@
-#include "controller.hpp"
+#include "hosts/slurm/controller.hpp"
 
-#include <dlfcn.h>
-#include <slurm/slurmdb.h>
-
-#include <algorithm>
-#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <stdexcept>
+#include <string>
 #include <utility>
 
-// Every release exports these, and declares them in no public header.
-extern "C" {
-char* slurm_xstrdup(const char* text);
-void* slurm_xrecalloc(void** memory, std::size_t count, std::size_t size, bool clear, bool may_fail,
-                      const char* file, int line, const char* function);
-void slurm_xfree(void** memory);
-void slurm_info(const char* format, ...);
-int slurm_error(const char* format, ...);
-}
+#include "request/scan.hpp"
 
 namespace gpol::slurm {
 namespace {
 
-// The controller's own symbols are looked up, so that a release without one can still load us.
+struct KnownMember {
+  std::string_view name;
+  std::size_t offset;
+  std::size_t size;
+  bool is_text;
+};
+
+constexpr auto kKnownMembers = std::to_array<KnownMember>({
+#define GPOL_SLURM_OTHER(name, type, unset) \
+  {#name, offsetof(Descriptor, name), sizeof(type), std::is_same_v<type, const char*>},
+#define GPOL_SLURM_NUMBER(name, bits) GPOL_SLURM_OTHER(name, std::uint##bits##_t, 0)
+#define GPOL_SLURM_TEXT(name) GPOL_SLURM_OTHER(name, const char*, 0)
+#include <gpol/slurm_members.def>
+});
+
 template <class Type>
-Type* find_symbol(const char* name) {
-  return reinterpret_cast<Type*>(dlsym(RTLD_DEFAULT, name));
+Type value_at(const void* base, std::size_t offset) {
+  Type value;
+  std::memcpy(static_cast<void*>(&value), static_cast<const char*>(base) + offset, sizeof value);
+  return value;
 }
 
-template <class Log>
-void log_lines(std::string_view text, Log log) {
-  while (!text.empty()) {
-    const std::string line(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    log("job_submit/gpol: %s", line.c_str());
-  }
-}
-
 template <class Type>
-void release(Type*& memory) {
-  auto* block = static_cast<void*>(std::exchange(memory, nullptr));
-  slurm_xfree(&block);
+void store_at(void* base, std::size_t offset, Type value) {
+  std::memcpy(static_cast<char*>(base) + offset, static_cast<void*>(&value), sizeof value);
 }
 
 }  // namespace
 
-void log_info(std::string_view text) { log_lines(text, slurm_info); }
-void log_error(std::string_view text) { log_lines(text, slurm_error); }
-
-void replace_text(char*& field, const char* text) {
-  char* old = std::exchange(field, slurm_xstrdup(text));
-  release(old);
-}
-
-void append_text(char**& list, std::uint32_t& size, const char* text) {
-  // Slurm also looks for a null at the end.
-  auto* block = static_cast<void*>(list);
-  list = static_cast<char**>(slurm_xrecalloc(&block, std::size_t{size} + 2, sizeof(char*), true,
-                                             false, "gpol", 0, "append_text"));
-  list[size++] = slurm_xstrdup(text);
-  list[size] = nullptr;
-}
-
-std::optional<std::string> default_account(uid_t user) {
-  using FillIn = int(void*, slurmdb_user_rec_t*, int, slurmdb_user_rec_t**, bool);
-  static auto* const fill_in = find_symbol<FillIn>("assoc_mgr_fill_in_user");
-  static auto* const connection = find_symbol<void*>("acct_db_conn");
-  slurmdb_user_rec_t record{};
-  record.uid = user;
-  if (fill_in == nullptr || connection == nullptr ||
-      fill_in(*connection, &record, 0, nullptr, false) != SLURM_SUCCESS ||
-      record.default_acct == nullptr) {
-    return std::nullopt;
+Controller::Controller(const gpol_slurm_host& described)
+    : host(described), release{described.year, described.month} {
+  std::array<std::vector<Place>, 5> runs;
+  for (const KnownMember& member : kKnownMembers) {
+    const gpol_slurm_place* place = host.places;
+    while (place->name != nullptr && place->name != member.name) ++place;
+    if (place->name == nullptr && member.name == "prefer") continue;  // it came in 22.05
+    // The flags had 32 bits before 21.08.
+    const bool is_low_half =
+        member.name == "bitflags" && place->size == 4 && std::endian::native == std::endian::little;
+    if (place->name == nullptr || place->offset > kMax16 ||
+        (place->size != member.size && !is_low_half)) {
+      throw std::runtime_error("this gpol does not know Slurm's " + std::string(member.name));
+    }
+    runs[member.is_text ? 0 : 4 - std::countr_zero(place->size)].push_back(
+        {static_cast<std::uint16_t>(member.offset), static_cast<std::uint16_t>(place->offset)});
   }
-  return record.default_acct;
+  static_assert(kKnownMembers.size() <= std::tuple_size_v<decltype(places_)>);
+  std::uint8_t count = 0;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    for (const Place place : runs[run]) places_[count++] = place;
+    ends_[run] = count;
+  }
 }
 
-void FreeCopy::operator()(job_desc_msg_t* copy) const {
-  // The environment's strings are one block here, where Slurm would free each by itself.
-  if (copy->environment != nullptr) release(copy->environment[0]);
-  release(copy->environment);
-  copy->env_size = 0;
-  find_symbol<void(job_desc_msg_t*)>("slurm_free_job_desc_msg")(copy);
+template <class Visit>
+[[gnu::always_inline]] inline void Controller::for_each_place(Visit visit) const {
+  std::size_t i = 0;
+  for (; i < ends_[0]; ++i) visit(places_[i], static_cast<char*>(nullptr));
+  for (; i < ends_[1]; ++i) visit(places_[i], std::uint64_t{});
+  for (; i < ends_[2]; ++i) visit(places_[i], std::uint32_t{});
+  for (; i < ends_[3]; ++i) visit(places_[i], std::uint16_t{});
+  for (; i < ends_[4]; ++i) visit(places_[i], std::uint8_t{});
 }
 
-JobCopy copy_job(void* record) {
-  static auto* const copy = find_symbol<job_desc_msg_t*(void*)>("copy_job_record_to_job_desc");
-  static const bool can_free = find_symbol<void>("slurm_free_job_desc_msg") != nullptr;
-  return JobCopy(copy != nullptr && can_free ? copy(record) : nullptr);
-}
-
-bool has_started(void* record) {
-  static auto* const look_up = find_symbol<int(std::uint32_t, void*)>("job_alloc_info_ptr");
-  if (look_up == nullptr) return false;
-  const int state = look_up(0, record);
-  return state == SLURM_SUCCESS || state == ESLURM_ALREADY_DONE;
-}
-
-std::optional<int> error_code(std::string_view name) {
-  constexpr auto kCodes = std::to_array<std::pair<std::string_view, int>>({
-      {"access_denied", ESLURM_ACCESS_DENIED},
-      {"accounting_policy", ESLURM_ACCOUNTING_POLICY},
-      {"bad_task_count", ESLURM_BAD_TASK_COUNT},
-      {"disabled", ESLURM_DISABLED},
-      {"invalid_account", ESLURM_INVALID_ACCOUNT},
-      {"invalid_array", ESLURM_INVALID_ARRAY},
-      {"invalid_cpu_count", ESLURM_INVALID_CPU_COUNT},
-      {"invalid_feature", ESLURM_INVALID_FEATURE},
-      {"invalid_gres", ESLURM_INVALID_GRES},
-      {"invalid_licenses", ESLURM_INVALID_LICENSES},
-      {"invalid_node_count", ESLURM_INVALID_NODE_COUNT},
-      {"invalid_partition_name", ESLURM_INVALID_PARTITION_NAME},
-      {"invalid_qos", ESLURM_INVALID_QOS},
-      {"invalid_task_memory", ESLURM_INVALID_TASK_MEMORY},
-      {"invalid_time_limit", ESLURM_INVALID_TIME_LIMIT},
-      {"invalid_wckey", ESLURM_INVALID_WCKEY},
-      {"missing_time_limit", ESLURM_MISSING_TIME_LIMIT},
-      {"not_supported", ESLURM_NOT_SUPPORTED},
-      {"requested_node_config_unavailable", ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE},
-      {"requested_part_config_unavailable", ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE},
-      {"reservation_access", ESLURM_RESERVATION_ACCESS},
+[[gnu::hot]] Descriptor Controller::read(const void* job) const {
+  Descriptor copy;
+  for_each_place([&]<class Type>(Place place, Type) {
+    store_at(&copy, place.ours, value_at<Type>(job, place.theirs));
   });
-  for (const auto& [known, code] : kCodes) {
-    if (known == name) return code;
+  return copy;
+}
+
+[[gnu::hot]] void Controller::write(const Descriptor& edited, void* job) const {
+  for_each_place([&]<class Type>(Place place, Type) {
+    auto stored = value_at<Type>(job, place.theirs);
+    const auto wanted = value_at<Type>(&edited, place.ours);
+    if (stored == wanted) return;
+    if constexpr (std::is_pointer_v<Type>) {
+      replace_text(stored, wanted);
+    } else {
+      stored = wanted;
+    }
+    store_at(job, place.theirs, stored);
+  });
+}
+
+[[gnu::hot]] void Controller::replace_text(char*& field, const char* text) const {
+  void* old = std::exchange(field, host.copy_text(text));
+  if (old != nullptr) host.free_memory(&old);
+}
+
+[[gnu::cold]] void Controller::log(std::string_view text, bool is_error) const {
+  while (!text.empty()) {
+    host.log(is_error, std::string(readers::slurm::take_until(text, '\n')).c_str());
   }
-  return std::nullopt;
 }
 
 }  // namespace gpol::slurm

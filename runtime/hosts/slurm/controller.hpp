@@ -1,41 +1,51 @@
-// What slurmctld offers a plugin beyond its public headers.
+// The controller that has loaded the plugin: its descriptors, its allocator and its log.
 #pragma once
 
-#include <slurm/slurm.h>
-#include <slurm/slurm_errno.h>
+#include <gpol/slurm.h>
 
+#include <array>
 #include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
 #include <string_view>
+
+#include "readers/slurm/descriptor/descriptor.hpp"
 
 namespace gpol::slurm {
 
-// One entry of the controller's log for each line. The text is never taken for a format.
-void log_info(std::string_view text);
-void log_error(std::string_view text);
+using readers::slurm::Descriptor;
+using readers::slurm::is_set;
 
-// Strings that Slurm will free must come from its allocator. Null clears.
-void replace_text(char*& field, const char* text);
+class Controller {
+ public:
+  // Throws if a member of its descriptors is not as gpol knows it.
+  explicit Controller(const gpol_slurm_host& described);
 
-void append_text(char**& list, std::uint32_t& size, const char* text);
+  // The texts stay the job's.
+  [[nodiscard]] Descriptor read(const void* job) const;
+  // Stores the members that differ. The texts that they held are freed.
+  void write(const Descriptor& edited, void* job) const;
 
-// The account that the database gives a job of this user that names none.
-std::optional<std::string> default_account(uid_t user);
+  // Strings that Slurm will free must come from its allocator. Null clears.
+  void replace_text(char*& field, const char* text) const;
 
-struct FreeCopy {
-  void operator()(job_desc_msg_t* copy) const;
+  // One entry of the log for each line.
+  void log(std::string_view text, bool is_error = false) const;
+
+  const gpol_slurm_host host;
+  const SlurmRelease release;
+
+ private:
+  // A member's offsets in Descriptor and in job_desc_msg_t.
+  struct Place {
+    std::uint16_t ours;
+    std::uint16_t theirs;
+  };
+
+  template <class Visit>
+  void for_each_place(Visit visit) const;
+
+  // The places are in five runs: texts, then members of 8, 4, 2 and 1 bytes.
+  std::array<std::uint8_t, 5> ends_{};
+  std::array<Place, sizeof(Descriptor) / 4> places_{};
 };
-using JobCopy = std::unique_ptr<job_desc_msg_t, FreeCopy>;
-
-// A job's record as a descriptor. Null if this controller cannot make one.
-JobCopy copy_job(void* record);
-
-// Whether the job runs or has run. False if this controller cannot tell.
-bool has_started(void* record);
-
-// The code for a name that a rule's `error` gives.
-std::optional<int> error_code(std::string_view name);
 
 }  // namespace gpol::slurm

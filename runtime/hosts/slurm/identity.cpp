@@ -1,4 +1,4 @@
-#include "identity.hpp"
+#include "hosts/slurm/identity.hpp"
 
 #include <grp.h>
 #include <pwd.h>
@@ -19,7 +19,7 @@ bool look_up(int (*get)(Id, Record*, char*, std::size_t, Record**), Id id, Recor
   return found != nullptr;
 }
 
-Identity ask_system(uid_t user) {
+[[gnu::cold]] Identity ask_system(uid_t user) {
   std::vector<char> buffer(16384);
   passwd account{};
   if (!look_up(getpwuid_r, user, account, buffer)) return {std::to_string(user)};
@@ -41,19 +41,14 @@ Identity ask_system(uid_t user) {
 
 }  // namespace
 
-Identity Identities::find(uid_t user) {
-  {
-    const std::scoped_lock lock(mutex_);
-    const auto now = std::chrono::steady_clock::now();
-    if (now - since_ > std::chrono::minutes(1)) {
-      known_.clear();
-      since_ = now;
-    }
-    if (const auto found = known_.find(user); found != known_.end()) return found->second;
+const Identity& Identities::find(uid_t user) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - since_ > std::chrono::minutes(1)) {
+    known_.clear();
+    since_ = now;
   }
-  Identity identity = ask_system(user);
-  const std::scoped_lock lock(mutex_);
-  return known_[user] = identity;
+  const auto found = known_.find(user);
+  return found != known_.end() ? found->second : known_[user] = ask_system(user);
 }
 
 }  // namespace gpol::slurm

@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -20,10 +19,10 @@ struct Identity {
 // Remembers answers for a minute, since the controller holds its locks while we ask.
 class Identities {
  public:
-  Identity find(uid_t user);
+  // Valid until the next call.
+  const Identity& find(uid_t user);
 
  private:
-  std::mutex mutex_;
   std::map<uid_t, Identity> known_;
   std::chrono::steady_clock::time_point since_;
 };

@@ -1,42 +1,38 @@
-#include "update.hpp"
+#include "hosts/slurm/update.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
-#include <span>
 #include <string_view>
 #include <utility>
-
-#include "controller.hpp"
-#include "members.hpp"
 
 namespace gpol::slurm {
 namespace {
 
-using Job = job_desc_msg_t;
+using Job = Descriptor;
+using readers::slurm::for_each_member;
 
 constexpr std::string_view kNote = "SPANK__GPOL_";
 constexpr std::string_view kArrayNote = "SPANK__GPOL_ARRAY=";
 constexpr std::string_view kComponentNote = "SPANK__GPOL_COMPONENT=";
 
+template <class Number>
+void unset_if(Number& member, bool condition) {
+  if (condition) member = std::numeric_limits<Number>::max() - 1;
+}
+
 // Takes out the defaults that the controller filled in, and its own marks for "no limit".
-void restore_unset(job_desc_msg_t& job) {
-  unset_if(job.pn_min_memory, (job.bitflags & JOB_MEM_SET) == 0);
-  unset_if(job.cpus_per_task, (job.bitflags & JOB_CPUS_SET) == 0 && job.cpus_per_task <= 1);
+void restore_unset(Job& job) {
+  unset_if(job.pn_min_memory, (job.bitflags & Job::kMemorySet) == 0);
+  unset_if(job.cpus_per_task, (job.bitflags & Job::kCpusSet) == 0 && job.cpus_per_task <= 1);
   unset_if(job.pn_min_cpus, job.pn_min_cpus <= 1 && !is_set(job.cpus_per_task));
   unset_if(job.min_nodes, job.min_nodes <= 1 && !is_set(job.max_nodes));
   unset_if(job.num_tasks, job.num_tasks == 0);
   unset_if(job.ntasks_per_node, job.ntasks_per_node == 0);
-  unset_if(job.ntasks_per_socket, job.ntasks_per_socket == INFINITE16);
-  unset_if(job.ntasks_per_core, job.ntasks_per_core == INFINITE16);
+  unset_if(job.ntasks_per_socket, job.ntasks_per_socket == kMax16);
+  unset_if(job.ntasks_per_core, job.ntasks_per_core == kMax16);
   unset_if(job.ntasks_per_tres, true);
   unset_if(job.het_job_offset, true);
-}
-
-Job no_changes() {
-  Job changes;
-  slurm_init_job_desc_msg(&changes);
-  return changes;
 }
 
 // Leaves out what Slurm ignores, and what only hands back nodes.
@@ -48,7 +44,7 @@ Job effective(Job changes, bool started) {
   unset_if(changes.ntasks_per_tres, true);
   unset_if(changes.overcommit, true);
   unset_if(changes.pn_min_cpus, changes.pn_min_cpus == 0);
-  unset_if(changes.min_nodes, started || changes.min_nodes == INFINITE);
+  unset_if(changes.min_nodes, started || changes.min_nodes == kUnlimited);
   unset_if(changes.max_nodes, started);
   if (started) changes.req_nodes = nullptr;
   return changes;
@@ -57,8 +53,8 @@ Job effective(Job changes, bool started) {
 // Slurm raises some counts along with others, and leaves the total alone when its factors change.
 // The job is judged by the larger.
 void raise_counts(Job& job, const Job& changes) {
-  if (is_set(changes.cpus_per_task)) job.bitflags |= JOB_CPUS_SET;
-  if (is_set(changes.num_tasks)) job.bitflags |= JOB_NTASKS_SET;
+  if (is_set(changes.cpus_per_task)) job.bitflags |= Job::kCpusSet;
+  if (is_set(changes.num_tasks)) job.bitflags |= Job::kTasksSet;
   const auto or_one = [](auto count) -> std::uint64_t { return is_set(count) ? count : 1; };
   std::uint64_t tasks = or_one(job.num_tasks);
   std::uint64_t cpus = job.min_cpus;
@@ -73,7 +69,7 @@ void raise_counts(Job& job, const Job& changes) {
   if (!overcommits || is_set(changes.min_nodes)) {
     cpus = std::max(cpus, tasks * or_one(job.cpus_per_task));
   }
-  job.min_cpus = static_cast<std::uint32_t>(std::min<std::uint64_t>(cpus, NO_VAL - 1));
+  job.min_cpus = static_cast<std::uint32_t>(std::min<std::uint64_t>(cpus, Job::kNoValue32 - 1));
 }
 
 bool is_empty_range(std::uint32_t least, std::uint32_t most) {
@@ -82,14 +78,14 @@ bool is_empty_range(std::uint32_t least, std::uint32_t most) {
 
 }  // namespace
 
-void note_for_updates(Job& job) {
-  for (char*& variable : std::span(job.spank_job_env, job.spank_job_env_size)) {
+[[gnu::cold]] void note_for_updates(const Controller& controller, const Job& job, void* original) {
+  for (const char* const& variable : job.variables()) {
     if (variable != nullptr && std::string_view(variable).starts_with(kNote)) {
-      replace_text(variable, "SPANK__GPOL_IGNORED=");
+      controller.replace_text(const_cast<char*&>(variable), "SPANK__GPOL_IGNORED=");
     }
   }
   const auto note = [&](std::string_view name, const std::string& value) {
-    append_text(job.spank_job_env, job.spank_job_env_size, (std::string(name) + value).c_str());
+    controller.host.add_variable(original, (std::string(name) + value).c_str());
   };
   if (job.array_inx != nullptr) note(kArrayNote, job.array_inx);
   if (is_set(job.het_job_offset)) note(kComponentNote, std::to_string(job.het_job_offset));
@@ -97,15 +93,26 @@ void note_for_updates(Job& job) {
 
 bool concerns_policy(const Job& changes, bool started) {
   const Job kept = effective(changes, started);
-  bool found = preference_of(kept) != nullptr;
+  bool found = kept.prefer != nullptr;
   for_each_member([&](const char*, auto member) { found = found || is_set(kept.*member); });
   return found;
+}
+
+void add_changes(const Job& before, const Job& after, Job& changes) {
+  for_each_member([&]<class Type>(const char*, Type Job::* member) {
+    if (before.*member == after.*member) return;
+    changes.*member = after.*member;
+    // To an update, a null text means no change.
+    if constexpr (std::is_pointer_v<Type>) {
+      if (after.*member == nullptr) changes.*member = "";
+    }
+  });
 }
 
 Update::Update(const Job& job, const Job& changes, bool started)
     : before_(job), changes_(effective(changes, started)), names_sharing_(is_set(changes.shared)) {
   restore_unset(before_);
-  for (char* variable : std::span(job.spank_job_env, job.spank_job_env_size)) {
+  for (const char* const variable : job.variables()) {
     const std::string_view text = variable != nullptr ? variable : "";
     if (text.starts_with(kArrayNote)) before_.array_inx = variable + kArrayNote.size();
     if (text.starts_with(kComponentNote)) {
@@ -135,18 +142,18 @@ Job Update::with(const Job& changes) const {
   for_each_member([&](const char*, auto member) {
     if (is_set(changes.*member)) job.*member = changes.*member;
   });
-  if (preference_of(changes) != nullptr) set_preference(job, preference_of(changes));
+  if (changes.prefer != nullptr) job.prefer = changes.prefer;
   raise_counts(job, changes);
   return job;
 }
 
-Job Update::job_before() const { return with(no_changes()); }
+Job Update::job_before() const { return with({}); }
 
 std::vector<Job> Update::jobs_halfway() const {
   const Job& asked = changes_;
   const Job after = job_after();
   std::vector<Job> jobs;
-  Job done = no_changes();
+  Job done;
   bool moved = false;
   const auto apply = [&](auto... members) {
     moved = moved || (is_set(asked.*members) || ...);
@@ -187,9 +194,8 @@ std::vector<Job> Update::jobs_halfway() const {
   apply(&Job::shared);
   may_stop(given(asked.contiguous, asked.core_spec, asked.features));
   apply(&Job::features);
-  may_stop(given(preference_of(asked)));
-  set_preference(done, preference_of(asked));
-  moved = moved || given(preference_of(asked));
+  may_stop(given(asked.prefer));
+  apply(&Job::prefer);
   may_stop(given(asked.cluster_features, asked.clusters));
   apply(&Job::clusters, &Job::cpus_per_tres, &Job::mem_per_tres, &Job::tres_per_job,
         &Job::tres_per_node, &Job::tres_per_socket, &Job::tres_per_task, &Job::name,

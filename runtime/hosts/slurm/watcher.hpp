@@ -2,27 +2,32 @@
 #pragma once
 
 #include <atomic>
-#include <gpol/gpol.hpp>
+#include <mutex>
 #include <string>
 #include <thread>
+
+#include "hosts/slurm/job_check.hpp"
 
 namespace gpol::slurm {
 
 class Watcher {
  public:
-  // Loads the policy before it returns. A broken one is logged, and leaves current() empty.
-  explicit Watcher(const std::string& path);
+  // Loads the policy before it returns. A broken one is logged, and leaves `check` empty.
+  explicit Watcher(const Controller& controller);
 
-  [[nodiscard]] Policy current() const { return reloader_.current(); }
+  // The controller makes a thread for each request, so one check that all take turns with is
+  // warmer than one for each.
+  std::mutex mutex;
+  std::unique_ptr<JobCheck> check;
   // Whether a file named `shadow` stands beside the policy.
-  [[nodiscard]] bool shadowing() const { return shadowing_; }
+  std::atomic<bool> shadowing = false;
 
  private:
   void look();
 
+  const Controller& controller_;
   std::string path_;
-  Reloader reloader_;
-  std::atomic<bool> shadowing_ = false;
+  std::unique_ptr<gpol_reloader, void (*)(gpol_reloader*)> reloader_;
   std::jthread thread_;
 };
 

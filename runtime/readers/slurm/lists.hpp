@@ -28,6 +28,15 @@ OtherTres read_tres(std::string_view list, Field field, Request& request);
 void warn_unread_tres(std::string_view entries, Request& request);
 // The number that such a list gives for each GPU, or kUnset.
 std::int64_t read_per_gpu(std::string_view list);
+// Whether each generic resource in such a list has this prefix.
+bool is_spelled(std::string_view list, std::string_view prefix);
+// The entries of `kept` that `added` gives no count for, then the latter's, all with that prefix.
+std::string spell_tres(std::string_view kept, std::string_view added, std::string_view prefix);
+
+inline void append_entry(std::string& list, std::string_view entry) {
+  if (!list.empty()) list += ',';
+  list += entry;
+}
 
 void read_partitions(std::string_view list, Request& request);
 void read_licenses(std::string_view list, Request& request);

@@ -9,7 +9,7 @@
 
 namespace gpol::readers::slurm {
 
-void read_partitions(std::string_view list, Request& request) {
+[[gnu::hot]] void read_partitions(std::string_view list, Request& request) {
   for (std::size_t entries = 0; !list.empty(); ++entries) {
     if (entries == limits::kListedNames) {
       request.problems.push_back(too_large("partitions", limits::kListedNames));

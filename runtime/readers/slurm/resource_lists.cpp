@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "readers/slurm/lists.hpp"
 #include "request/problems.hpp"
 #include "request/scan.hpp"
@@ -14,11 +16,16 @@ struct Amount {
   std::int64_t count = 1;
 };
 
+// Its size if there is none.
+std::size_t find_separator(std::string_view text) {
+  return std::ranges::find_if(text, [](char c) { return c == ':' || c == '='; }) - text.begin();
+}
+
 // "2", "a100" or "a100:2".
-std::optional<Amount> parse_amount(std::string_view text) {
+[[gnu::hot]] std::optional<Amount> parse_amount(std::string_view text) {
   if (text.empty()) return std::nullopt;
-  const std::size_t colon = text.find_first_of(":=");
-  if (colon == std::string_view::npos) {
+  const std::size_t colon = find_separator(text);
+  if (colon == text.size()) {
     const std::optional<std::int64_t> count = parse_resource_count(text);
     return count ? Amount{{}, *count} : Amount{text, 1};
   }
@@ -32,7 +39,7 @@ bool is_number_like(std::string_view name) {
   return !name.empty() && name.find_first_not_of("0123456789.-") == std::string_view::npos;
 }
 
-std::optional<Amount> read_amount(std::string_view text, std::string_view entry, Request& request) {
+[[gnu::hot]] std::optional<Amount> read_amount(std::string_view text, std::string_view entry, Request& request) {
   const std::optional<Amount> amount = parse_amount(text);
   if (!amount || (amount->type == text && is_number_like(text))) {
     refuse(request, rules::kBadValue,
@@ -42,7 +49,7 @@ std::optional<Amount> read_amount(std::string_view text, std::string_view entry,
   return amount;
 }
 
-void spread_over_types(Request& request) {
+[[gnu::cold]] void spread_over_types(Request& request) {
   const std::string type(request.text(Field::gpu_type));
   for (const GpuCount& count : kGpuCounts) {
     const std::int64_t number = request.number(count.total);
@@ -54,7 +61,7 @@ void spread_over_types(Request& request) {
 }
 
 // A later entry of one type replaces an earlier one, unless its count is zero.
-void add_gpus(Amount amount, Field field, Request& request) {
+[[gnu::hot]] void add_gpus(Amount amount, Field field, Request& request) {
   if (amount.count == 0) {
     if (!request.has(field)) request.set_number(field, 0);
     return;
@@ -79,7 +86,7 @@ void add_gpus(Amount amount, Field field, Request& request) {
   }
 }
 
-void add_other_resource(std::string_view name, Amount amount, Request& request) {
+[[gnu::cold]] void add_other_resource(std::string_view name, Amount amount, Request& request) {
   if (amount.count == 0) return;
   if (!amount.type.empty()) {
     std::vector<Counted>& typed = request.fine_print.typed_gres;
@@ -92,21 +99,36 @@ void add_other_resource(std::string_view name, Amount amount, Request& request) 
   request.set_item(Field::gres, name, amount.count);
 }
 
-// Splits "gpu:a100:2" into its name and the rest. A name alone stands for one.
-std::pair<std::string_view, std::string_view> split_resource(std::string_view entry) {
-  const std::size_t end = entry.find_first_of(":=");
-  if (end == std::string_view::npos) return {entry, "1"};
-  return {entry.substr(0, end), entry.substr(end + 1)};
-}
+// One entry of a list of resources, such as "gres/gpu:a100:2".
+struct Tres {
+  [[gnu::hot]] explicit Tres(std::string_view entry) : text(entry) {
+    take_gres_prefix(text);
+    prefix = entry.substr(0, entry.size() - text.size());
+    name = text.substr(0, find_separator(text));
+    // A name alone stands for one.
+    amount = name.size() == text.size() ? "1" : text.substr(name.size() + 1);
+  }
 
-void add_resource(std::string_view entry, Field field, Request& request) {
-  const auto [name, text] = split_resource(entry);
-  const std::optional<Amount> amount = read_amount(text, entry, request);
+  // The prefix that it needs. The controller finds "gres" anywhere in an entry.
+  [[nodiscard]] std::string_view needs(std::string_view gres) const {
+    const bool is_gres =
+        !prefix.empty() || text.starts_with("gpu") || text.find("gres") != std::string_view::npos;
+    return is_gres ? gres : "";
+  }
+
+  std::string_view prefix;
+  std::string_view text;  // all that follows it
+  std::string_view name;
+  std::string_view amount;
+};
+
+[[gnu::hot]] void add_resource(const Tres& entry, Field field, Request& request) {
+  const std::optional<Amount> amount = read_amount(entry.amount, entry.text, request);
   if (!amount) return;
-  if (name == "gpu") {
+  if (entry.name == "gpu") {
     add_gpus(*amount, field, request);
   } else {
-    add_other_resource(name, *amount, request);
+    add_other_resource(entry.name, *amount, request);
   }
 }
 
@@ -151,23 +173,22 @@ void read_gres(std::string_view list, Request& request) {
              fmt::format("{} in --gres is not the name of a resource", backquoted(name)),
              "write NAME:COUNT or NAME:TYPE:COUNT, as in --gres=gpu:2");
     } else {
-      add_resource(entry, Field::gpus_per_node, request);
+      add_resource(Tres(entry), Field::gpus_per_node, request);
     }
   });
 }
 
-OtherTres read_tres(std::string_view list, Field field, Request& request) {
+[[gnu::hot]] OtherTres read_tres(std::string_view list, Field field, Request& request) {
   OtherTres other;
   read_resource_entries(list, request, [&](const std::string_view whole) {
-    std::string_view entry = whole;
-    const bool is_gres = take_gres_prefix(entry);
-    const auto [name, text] = split_resource(entry);
-    if (name == "gpu" || field == Field::gpus_per_node) {
+    const Tres entry(whole);
+    if (entry.name == "gpu" || field == Field::gpus_per_node) {
       add_resource(entry, field, request);
-    } else if (const auto cpus = parse_count(text); cpus && !is_gres && name == "cpu") {
+    } else if (const auto cpus = parse_count(entry.amount);
+               cpus && entry.prefix.empty() && entry.name == "cpu") {
       other.cpus = *cpus;
     } else {
-      other.entries += fmt::format("{}{}", other.entries.empty() ? "" : ",", whole);
+      append_entry(other.entries, whole);
     }
   });
   return other;
@@ -178,16 +199,48 @@ void warn_unread_tres(std::string_view entries, Request& request) {
        fmt::format("the resources {} are not taken into account", backquoted(entries)));
 }
 
-std::int64_t read_per_gpu(std::string_view list) {
+[[gnu::hot]] std::int64_t read_per_gpu(std::string_view list) {
   std::int64_t number = kUnset;
   while (!list.empty()) {
-    std::string_view entry = take_until(list, ',');
-    take_gres_prefix(entry);
-    const auto [name, text] = split_resource(entry);
-    const std::optional<Amount> amount = parse_amount(text);
-    if (name == "gpu" && amount) number = std::max(number, amount->count);
+    const Tres entry(take_until(list, ','));
+    const std::optional<Amount> amount = parse_amount(entry.amount);
+    if (entry.name == "gpu" && amount) number = std::max(number, amount->count);
   }
   return number;
+}
+
+[[gnu::hot]] bool is_spelled(std::string_view list, std::string_view prefix) {
+  while (!list.empty()) {
+    const Tres entry(take_until(list, ','));
+    if (entry.text.empty() || entry.prefix != entry.needs(prefix)) return false;
+  }
+  return true;
+}
+
+[[gnu::cold]] std::string spell_tres(std::string_view kept, std::string_view added,
+                                     std::string_view prefix) {
+  const auto amount = [](const Tres& entry) {
+    return parse_amount(entry.amount).value_or(Amount{entry.amount});
+  };
+  const bool adds = !kept.empty();
+  std::set<std::pair<std::string_view, std::string_view>> restated;
+  std::vector<Tres> entries;
+  while (!added.empty()) {
+    const Tres entry(take_until(added, ','));
+    if (adds && amount(entry).count == 0) continue;
+    restated.emplace(entry.name, amount(entry).type);
+    entries.push_back(entry);
+  }
+  std::string list;
+  const auto append = [&](const Tres& entry) {
+    if (!entry.text.empty()) append_entry(list, std::string(entry.needs(prefix)).append(entry.text));
+  };
+  while (!kept.empty()) {
+    const Tres entry(take_until(kept, ','));
+    if (!restated.contains({entry.name, amount(entry).type})) append(entry);
+  }
+  std::ranges::for_each(entries, append);
+  return list;
 }
 
 }  // namespace gpol::readers::slurm

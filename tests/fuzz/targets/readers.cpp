@@ -71,18 +71,16 @@ bool submit_parts(const Dialect* dialect, std::string_view input) {
 }
 
 void set_member(Descriptor& job, std::string_view member, const std::string& value) {
-  const auto set_number = [&](std::string_view name, auto& number) {
-    if (member == name) std::from_chars(value.data(), value.data() + value.size(), number);
+  const auto set = [&]<class Type>(std::string_view name, Type Descriptor::* known) {
+    if (member != name) return;
+    if constexpr (std::is_pointer_v<Type>) {
+      job.*known = value.c_str();
+    } else {
+      std::from_chars(value.data(), value.data() + value.size(), job.*known);
+    }
   };
-  const auto set_text = [&](std::string_view name, const char*& text) {
-    if (member == name) text = value.c_str();
-  };
-#define GPOL_DESCRIPTOR_NUMBER(name, bits) set_number(#name, job.name);
-#define GPOL_DESCRIPTOR_TEXT(name) set_text(#name, job.name);
-#include "readers/slurm/descriptor/descriptor.def"
-#undef GPOL_DESCRIPTOR_NUMBER
-#undef GPOL_DESCRIPTOR_TEXT
-  set_number("bitflags", job.bitflags);
+  readers::slurm::for_each_member(set);
+  set("bitflags", &Descriptor::bitflags);
 }
 
 }  // namespace
@@ -101,7 +99,8 @@ bool descriptor(std::string_view input) {
     set_member(job, member, values.emplace_back(line));
     if (member == "spank_job_env") spank.push_back(values.back().c_str());
   }
-  job.spank_job_env = spank;
+  job.spank_job_env = spank.data();
+  job.spank_job_env_size = static_cast<std::uint32_t>(spank.size());
   engine::BoundRequest bound;
   read_descriptor(job, small_policy().site_options(), bound.request());
   if (!follow_up(bound.request())) return false;
@@ -109,10 +108,14 @@ bool descriptor(std::string_view input) {
   bound.bind(small_policy());
   engine::Decision decision;
   if (decision.decide(bound) != engine::Verdict::Accept) return true;
-  for (const readers::slurm::Release release : {readers::slurm::Release{22, 5}, {26, 5}}) {
-    const readers::slurm::EditedDescriptor edited(job, decision.report().request, release);
+  const FieldSet changed = decision.apply(bound.request());
+  for (const SlurmRelease release : {SlurmRelease{22, 5}, {26, 5}}) {
+    Descriptor edited = job;
+    readers::slurm::TextPool texts;
+    spell_out_resources(edited, &job, release, texts);
+    write_descriptor(bound.request(), changed, release, texts, edited = job);
     Request again;
-    read_descriptor(edited.fields(), small_policy().site_options(), again);
+    read_descriptor(edited, small_policy().site_options(), again);
     ensure(!readers::is_refused(again), "an edited descriptor can be read",
            again.problems.empty() ? "" : again.problems.back().message);
   }

@@ -24,15 +24,15 @@ struct Recorded {
 
 void load_descriptor(simdjson::dom::object json, Recorded& recorded) {
   Descriptor& job = recorded.descriptor.emplace();
-  for (const auto [key, value] : json) {
-#define GPOL_DESCRIPTOR_NUMBER(name, bits) \
-  if (key == #name) job.name = static_cast<std::uint##bits##_t>(value.get_uint64().value());
-#define GPOL_DESCRIPTOR_TEXT(name) \
-  if (key == #name) job.name = recorded.texts.emplace_back(value.get_string().value()).c_str();
-#include "readers/slurm/descriptor/descriptor.def"
-#undef GPOL_DESCRIPTOR_NUMBER
-#undef GPOL_DESCRIPTOR_TEXT
-  }
+  slurm::for_each_member([&]<class Type>(const char* name, Type Descriptor::* member) {
+    const auto value = json[name];
+    if (value.error() != simdjson::SUCCESS) return;
+    if constexpr (std::is_pointer_v<Type>) {
+      job.*member = recorded.texts.emplace_back(value.get_string().value()).c_str();
+    } else {
+      job.*member = static_cast<Type>(value.get_uint64().value());
+    }
+  });
   if (json["MEM_PER_CPU"].is_bool()) job.pn_min_memory |= Descriptor::kMemoryPerCpu;
   static const std::map<std::string_view, std::uint64_t> kFlags{
       {"JOB_NTASKS_SET", Descriptor::kTasksSet},
@@ -130,7 +130,7 @@ TEST_CASE("an edit comes to the same through options as through the descriptor")
                                                {Field::gpus_per_node, 2},
                                                {Field::exclusive, 1},
                                                {Field::cpus_per_gpu, 2}});
-  constexpr std::array<slurm::Release, 4> kReleases{{{20, 11}, {22, 5}, {23, 11}, {26, 5}}};
+  constexpr std::array<SlurmRelease, 4> kReleases{{{20, 11}, {22, 5}, {23, 11}, {26, 5}}};
   std::size_t turn = 0;
   std::size_t compared = 0;
   for (const Recorded& recorded : recordings()) {
@@ -143,16 +143,19 @@ TEST_CASE("an edit comes to the same through options as through the descriptor")
       edited.unset(*flag);
     const Request typed = read_words(to_argv(edited));
     if (is_refused(typed)) continue;
-    const slurm::EditedDescriptor written(*recorded.descriptor, edited,
-                                          kReleases[turn % kReleases.size()]);
+    rederive(edited);
+    Descriptor written = *recorded.descriptor;
+    slurm::TextPool texts;
+    write_descriptor(edited, differences(from_descriptor(written), edited),
+                     kReleases[turn % kReleases.size()], texts, written);
     INFO(shell_join(recorded.argv) << "\n" << shell_join(to_argv(edited)));
     CHECK(typed.has(field));
     // There the descriptor gains the GPU total.
-    if (typed.has(Field::tasks_per_gpu) && written.fields().tres_per_job != nullptr &&
+    if (typed.has(Field::tasks_per_gpu) && written.tres_per_job != nullptr &&
         typed.number(Field::gpus) <= 0) {
       continue;
     }
-    CHECK(show(from_descriptor(written.fields())) == show(typed));
+    CHECK(show(from_descriptor(written)) == show(typed));
     ++compared;
   }
   CHECK(compared > 3000);

@@ -1,7 +1,5 @@
 #include "readers/slurm/descriptor/descriptor.hpp"
 
-#include <limits>
-
 #include "readers/slurm/descriptor/descriptor_fields.hpp"
 #include "readers/slurm/lists.hpp"
 #include "request/problems.hpp"
@@ -11,10 +9,9 @@
 namespace gpol::readers::slurm {
 namespace {
 
-// Each width has its own marker, one below its greatest value.
 template <typename Number>
 std::int64_t unless_unset(Number value) {
-  return value == std::numeric_limits<Number>::max() - 1 ? kUnset : std::int64_t{value};
+  return is_set(value) ? std::int64_t{value} : kUnset;
 }
 
 Shape shape_of(const Descriptor& job) {
@@ -60,10 +57,12 @@ void read_descriptor_flags(const Descriptor& job, Request& request) {
   flag(Field::overcommit, unless_unset(job.overcommit) > 0);
   flag(Field::enforce_binding, (job.bitflags & Descriptor::kEnforceBinding) != 0);
   flag(Field::use_min_nodes, (job.bitflags & Descriptor::kUseMinNodes) != 0);
-  flag(Field::exclusive, job.shared == 0);
+  // A job that sets cores aside gets whole nodes.
+  const bool exclusive = job.shared == 0 || is_set(job.core_spec);
+  flag(Field::exclusive, exclusive);
   constexpr auto kSharing = std::to_array<std::string_view>(
       {"--oversubscribe", "--exclusive=user", "--exclusive=mcs", "--exclusive=topo"});
-  if (job.shared >= 1 && job.shared <= kSharing.size()) {
+  if (!exclusive && job.shared <= kSharing.size()) {
     request.other_options.emplace_back(kSharing[job.shared - 1]);
   }
   if ((job.bitflags & Descriptor::kDisableBinding) != 0) {
@@ -84,24 +83,26 @@ void read_gpu_setting(std::string_view list, Field field, Request& request) {
 void read_descriptor_lists(const Descriptor& job, Request& request) {
   if (job.partition != nullptr) read_partitions(job.partition, request);
   for (const TextMember& tres : kTresTexts) {
-    const OtherTres other = read_tres(view_of(job.*tres.member), tres.field, request);
+    if (job.*tres.member == nullptr) continue;
+    const OtherTres other = read_tres(job.*tres.member, tres.field, request);
     if (!other.entries.empty()) warn_unread_tres(other.entries, request);
   }
-  request.set_number(Field::cpus_per_gpu, read_per_gpu(view_of(job.cpus_per_tres)));
-  request.set_number(Field::memory_per_gpu, read_per_gpu(view_of(job.mem_per_tres)));
-  read_gpu_setting(view_of(job.tres_bind), Field::gpu_bind, request);
-  read_gpu_setting(view_of(job.tres_freq), Field::gpu_freq, request);
-  read_array(view_of(job.array_inx), request);
-  read_licenses(view_of(job.licenses), request);
-  read_hosts(view_of(job.req_nodes), Field::nodelist, request);
-  read_hosts(view_of(job.exc_nodes), Field::exclude, request);
+  for (const TextMember& each : kPerGpuTexts) {
+    if (job.*each.member != nullptr) request.set_number(each.field, read_per_gpu(job.*each.member));
+  }
+  if (job.tres_bind != nullptr) read_gpu_setting(job.tres_bind, Field::gpu_bind, request);
+  if (job.tres_freq != nullptr) read_gpu_setting(job.tres_freq, Field::gpu_freq, request);
+  if (job.array_inx != nullptr) read_array(job.array_inx, request);
+  if (job.licenses != nullptr) read_licenses(job.licenses, request);
+  if (job.req_nodes != nullptr) read_hosts(job.req_nodes, Field::nodelist, request);
+  if (job.exc_nodes != nullptr) read_hosts(job.exc_nodes, Field::exclude, request);
 }
 
 // A SPANK option arrives as _SLURM_SPANK_OPTION_PLUGIN_NAME=VALUE. Either name may hold an
 // underscore, so the longest that fits is taken.
 void read_spank_options(const Descriptor& job, std::span<const std::string> site_options,
                         Request& request) {
-  for (const char* const variable : job.spank_job_env) {
+  for (const char* const variable : job.variables()) {
     std::string_view value = view_of(variable);
     if (!take(value, "_SLURM_SPANK_OPTION_")) continue;
     const std::string_view key = take_until(value, '=');
@@ -118,7 +119,7 @@ void read_spank_options(const Descriptor& job, std::span<const std::string> site
 
 }  // namespace
 
-void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Request& request) {
+[[gnu::hot]] void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Request& request) {
   request.clear();
   request.slurm = site_options.slurm;
   request.set_number(Field::array_tasks, 1);
@@ -129,7 +130,7 @@ void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Req
   read_descriptor_numbers(descriptor, request);
   read_descriptor_flags(descriptor, request);
   read_descriptor_lists(descriptor, request);
-  read_spank_options(descriptor, site_options.names, request);
+  if (!site_options.names.empty()) read_spank_options(descriptor, site_options.names, request);
   Shape sent = shape_of(descriptor);
   // A client that names a cluster leaves these sums to the controller, which does them later.
   if (Shape filled = sent; request.has(Field::clusters) && !fill_from_gpus(filled, request)) {

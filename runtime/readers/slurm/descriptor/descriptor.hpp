@@ -1,12 +1,15 @@
-// The part of Slurm's job_desc_msg_t that a policy can read or change, without Slurm's headers.
+// The part of Slurm's job_desc_msg_t that gpol reads or changes, without Slurm's headers.
 // Names, widths, unset markers and flag bits are Slurm's own, so a plugin copies field by field.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <limits>
 #include <span>
 #include <string>
+#include <type_traits>
 
+#include "request/field_set.hpp"
 #include "request/request.hpp"
 
 namespace gpol::readers::slurm {
@@ -24,52 +27,76 @@ struct Descriptor {
   static constexpr std::uint64_t kTasksSet = 1U << 14;
   static constexpr std::uint64_t kCpusSet = 1U << 15;
   static constexpr std::uint64_t kDisableBinding = 1U << 19;
+  static constexpr std::uint64_t kMemorySet = 1U << 23;
   static constexpr std::uint64_t kDefaultAccount = 1U << 25;
   static constexpr std::uint64_t kDefaultPartition = 1U << 26;
   static constexpr std::uint64_t kDefaultQos = 1U << 27;
   static constexpr std::uint64_t kDefaultWckey = 1U << 28;
 
-#define GPOL_DESCRIPTOR_NUMBER(name, bits) std::uint##bits##_t name = kNoValue##bits;
-#define GPOL_DESCRIPTOR_TEXT(name) const char* name = nullptr;
-#include "readers/slurm/descriptor/descriptor.def"
-#undef GPOL_DESCRIPTOR_NUMBER
-#undef GPOL_DESCRIPTOR_TEXT
+#define GPOL_SLURM_NUMBER(name, bits) std::uint##bits##_t name = kNoValue##bits;
+#define GPOL_SLURM_TEXT(name) const char* name = nullptr;
+#define GPOL_SLURM_OTHER(name, type, unset) type name = unset;
+#include "include/gpol/slurm_members.def"
 
-  std::uint64_t bitflags = 0;
-  std::span<const char* const> spank_job_env;  // never written
+  bool operator==(const Descriptor&) const = default;
+  [[nodiscard]] std::span<const char* const> variables() const {
+    return {spank_job_env, spank_job_env_size};
+  }
 };
+
+// Calls `visit` with the name of each member that a policy can read, and a pointer to it.
+template <class Visit>
+void for_each_member(Visit visit) {
+#define GPOL_SLURM_NUMBER(name, bits) visit(#name, &Descriptor::name);
+#define GPOL_SLURM_TEXT(name) visit(#name, &Descriptor::name);
+#define GPOL_SLURM_OTHER(name, type, unset)
+#include "include/gpol/slurm_members.def"
+}
+
+// Each width of number has its own marker, one below its greatest value.
+template <class Type>
+constexpr bool is_set(Type value) {
+  if constexpr (std::is_pointer_v<Type>) {
+    return value != nullptr;
+  } else {
+    return value != std::numeric_limits<Type>::max() - 1;
+  }
+}
 
 // Clears `request` and fills it, whichever release wrote the descriptor. As with readers::read,
 // the caller adds who sent it, and whether it is interactive.
 void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Request& request);
 
-// Only the first two numbers of a release matter: {24, 5} for 24.05.
-struct Release {
-  int year = 22;
-  int month = 5;
-
-  auto operator<=>(const Release&) const = default;
-};
-
-// A descriptor after a policy's edits and narrowing.
-class EditedDescriptor {
+// Holds the texts that are written into descriptors. Used again, it keeps its memory.
+class TextPool {
  public:
-  // `edited` began as read_descriptor(received). What the client fills in is worked out again.
-  EditedDescriptor(const Descriptor& received, Request edited, Release release);
-  EditedDescriptor(const EditedDescriptor&) = delete;
-  EditedDescriptor& operator=(const EditedDescriptor&) = delete;
-
-  // A text that has not changed is the very pointer that was received. The others belong to this
-  // object, or are null where a field was cleared.
-  [[nodiscard]] const Descriptor& fields() const { return fields_; }
+  // An empty one, which stays where it is until clear().
+  std::string& next() {
+    std::string& text = used_++ < texts_.size() ? texts_[used_ - 1] : grow();
+    text.clear();
+    return text;
+  }
+  void clear() { used_ = 0; }
 
  private:
-  void write_texts(const Request& before, const Request& after);
-  void write_resources(const Request& before, const Request& after, Release release);
-  const char* keep(std::string text);
+  [[gnu::cold]] std::string& grow() {
+    texts_.resize(used_);
+    return texts_.back();
+  }
 
-  Descriptor fields_;
   std::deque<std::string> texts_;
+  std::size_t used_ = 0;
 };
+
+// Brings `job` up to date with the request that was read from it, in which `changed` have since
+// changed. A text that stays the same keeps its pointer; a new one is in `texts`, or null.
+void write_descriptor(const Request& request, const FieldSet& changed, SlurmRelease release,
+                      TextPool& texts, Descriptor& job);
+
+// Makes the lists of GPUs and other resources say what the controller will do, and says whether
+// any changed. It skips an entry without its release's prefix, so each gets one. In an update of
+// `job`, older releases show the new list but still allocate the entries that it leaves out or sets
+// to zero, so those are written in.
+bool spell_out_resources(Descriptor& asked, const Descriptor* job, SlurmRelease release, TextPool& texts);
 
 }  // namespace gpol::readers::slurm

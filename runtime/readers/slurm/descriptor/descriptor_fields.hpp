@@ -36,6 +36,11 @@ inline constexpr auto kTresTexts = std::to_array<TextMember>({
     {&Descriptor::tres_per_task, Field::gpus_per_task},
 });
 
+inline constexpr auto kPerGpuTexts = std::to_array<TextMember>({
+    {&Descriptor::cpus_per_tres, Field::cpus_per_gpu},
+    {&Descriptor::mem_per_tres, Field::memory_per_gpu},
+});
+
 inline std::string_view view_of(const char* text) { return text == nullptr ? "" : text; }
 
 }  // namespace gpol::readers::slurm

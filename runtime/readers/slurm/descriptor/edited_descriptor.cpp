@@ -8,6 +8,7 @@
 #include "readers/submission.hpp"
 #include "request/shape.hpp"
 #include "request/writer.hpp"
+#include "schema/slurm_traits.hpp"
 
 namespace gpol::readers::slurm {
 namespace {
@@ -23,27 +24,23 @@ void write_flag(std::uint64_t& bitflags, std::uint64_t flag, bool on) {
   bitflags = on ? bitflags | flag : bitflags & ~flag;
 }
 
-// Whether anything differs that the client's sums depend on.
-bool changes_counts(const Request& before, const Request& after) {
-  constexpr std::array kCounted{Field::nodes,
-                                Field::max_nodes,
-                                Field::tasks,
-                                Field::tasks_per_node,
-                                Field::tasks_per_gpu,
-                                Field::cpus_per_task,
-                                Field::cpus_per_gpu,
-                                Field::threads_per_core,
-                                Field::gpus,
-                                Field::gpus_per_node,
-                                Field::gpus_per_task,
-                                Field::gpus_per_socket,
-                                Field::nodes_filled,
-                                Field::tasks_filled,
-                                Field::tasks_per_node_filled,
-                                Field::cpus_per_task_filled};
-  return std::ranges::any_of(kCounted,
-                             [&](Field f) { return before.number(f) != after.number(f); });
-}
+// What the client's sums depend on.
+constexpr std::array kCounted{Field::nodes,
+                              Field::max_nodes,
+                              Field::tasks,
+                              Field::tasks_per_node,
+                              Field::tasks_per_gpu,
+                              Field::cpus_per_task,
+                              Field::cpus_per_gpu,
+                              Field::threads_per_core,
+                              Field::gpus,
+                              Field::gpus_per_node,
+                              Field::gpus_per_task,
+                              Field::gpus_per_socket,
+                              Field::min_cpus, Field::min_cpus_per_node, Field::nodes_filled,
+                              Field::tasks_filled,
+                              Field::tasks_per_node_filled,
+                              Field::cpus_per_task_filled};
 
 void write_shape(const Request& request, Descriptor& job) {
   Shape shape = typed_shape(request);
@@ -62,9 +59,9 @@ void write_shape(const Request& request, Descriptor& job) {
   write_flag(job.bitflags, Descriptor::kCpusSet, shape.cpus_set);
 }
 
-void write_numbers(const Request& before, const Request& after, Descriptor& job) {
-  const auto differs = [&](Field field) { return before.number(field) != after.number(field); };
-  if (changes_counts(before, after)) write_shape(after, job);
+void write_numbers(const Request& after, const FieldSet& changed, Descriptor& job) {
+  const auto differs = [&](Field field) { return changed[index(field)]; };
+  if (has_any(changed, kCounted)) write_shape(after, job);
   if (differs(Field::tasks_per_gpu)) {
     write_count(job.ntasks_per_tres, after.number(Field::tasks_per_gpu));
   }
@@ -89,12 +86,13 @@ void write_numbers(const Request& before, const Request& after, Descriptor& job)
   }
   if (differs(Field::exclusive)) {
     job.shared = after.has(Field::exclusive) ? 0 : Descriptor::kNoValue16;
+    job.core_spec = Descriptor::kNoValue16;
   }
   write_flag(job.bitflags, Descriptor::kUseMinNodes, after.has(Field::use_min_nodes));
 }
 
-std::string_view gres_prefix(Release release) {
-  return release < Release{21, 8} ? "" : release < Release{23, 11} ? "gres:" : "gres/";
+std::string_view gres_prefix(SlurmRelease release) {
+  return release.has(SlurmTrait::gres_slash) ? "gres/" : release.has(SlurmTrait::gres_colon) ? "gres:" : "";
 }
 
 // The entries of one tres_per_* member that fields hold.
@@ -114,67 +112,115 @@ std::int64_t implied_gpus(const Request& request) {
   return std::max<std::int64_t>(request.number(Field::tasks), 0) / tasks_per_gpu;
 }
 
-}  // namespace
-
-EditedDescriptor::EditedDescriptor(const Descriptor& received, Request edited, Release release)
-    : fields_(received) {
-  Request before;
-  read_descriptor(received, {}, before);
-  write_numbers(before, edited, fields_);
-  if (changes_counts(before, edited)) rederive(edited);
-  write_texts(before, edited);
-  write_resources(before, edited, release);
+void replace(const char*& member, const std::string& text) {
+  if (text != view_of(member)) member = text.empty() ? nullptr : text.c_str();
 }
 
-void EditedDescriptor::write_texts(const Request& before, const Request& after) {
+[[gnu::hot]] void write_text(const Request& request, const TextMember& to, std::string& text,
+                             Descriptor& job) {
+  if (to.field == Field::partitions) {
+    for (const Counted& item : request.items(to.field)) append_entry(text, item.name);
+  } else {
+    text = option_value(request, to.field).value_or("");
+  }
+  write_flag(job.bitflags, to.default_flag, !request.has(to.field));
+  replace(job.*to.member, text);
+}
+
+// What decides the tres_per_* members.
+constexpr std::array kListed{Field::gpus,
+                             Field::gpus_per_node,
+                             Field::gpus_per_socket,
+                             Field::gpus_per_task,
+                             Field::gpu_type,
+                             Field::gres,
+                             Field::cpus_per_task,
+                             Field::cpus_per_task_filled,
+                             Field::cpus_per_gpu,
+                             Field::memory_per_gpu};
+
+// The client binds each task to as many GPUs as it asks for, unless told otherwise.
+void write_binding(const Request& request, std::int64_t was, std::string_view prefix,
+                   std::string& text, Descriptor& job) {
+  const auto implied = [&](std::int64_t gpus) {
+    return gpus > 0 ? fmt::format("{}gpu:per_task:{}", prefix, gpus) : "";
+  };
+  if (view_of(job.tres_bind) != implied(was)) return;
+  replace(job.tres_bind, text = implied(request.number(Field::gpus_per_task)));
+}
+
+[[gnu::cold]] void write_resources(const Request& request, const FieldSet& changed, SlurmRelease release,
+                                   TextPool& texts, Descriptor& job) {
+  const std::string_view prefix = gres_prefix(release);
+  for (const TextMember& tres : kTresTexts) {
+    std::vector<Counted> entries = held_resources(request, tres.field);
+    // The controller forgets ntasks_per_tres, so an update would see a job without GPUs.
+    if (tres.field == Field::gpus && implied_gpus(request) > 0) {
+      entries = {{"gpu", implied_gpus(request)}};
+    }
+    Request listed;
+    OtherTres other = read_tres(view_of(job.*tres.member), tres.field, listed);
+    const bool per_task = tres.field == Field::gpus_per_task;
+    const bool lists_cpus = per_task && release.has(SlurmTrait::lists_cpus_per_task);
+    const std::int64_t cpus = lists_cpus && stored_shape(request).cpus_set
+                                  ? request.number(Field::cpus_per_task)
+                                  : kUnset;
+    if (entries == held_resources(listed, tres.field) && cpus == other.cpus) continue;
+    std::string& text = texts.next() = std::move(other.entries);
+    const auto append = [&](std::string_view kind, std::string_view name, std::int64_t count) {
+      const char sign = per_task && release.has(SlurmTrait::per_task_equals) ? '=' : ':';
+      append_entry(text, fmt::format("{}{}{}{}", kind, name, sign, count));
+    };
+    if (cpus > 0) append("", "cpu", cpus);
+    for (const Counted& entry : entries) append(prefix, entry.name, entry.count);
+    replace(job.*tres.member, text);
+    if (per_task && release.has(SlurmTrait::binds_gpus_per_task) && changed[index(tres.field)]) {
+      write_binding(request, listed.number(tres.field), prefix, texts.next(), job);
+    }
+  }
+  for (const TextMember& each : kPerGpuTexts) {
+    if (!changed[index(each.field)]) continue;
+    std::string& text = texts.next();
+    if (request.has(each.field)) text = fmt::format("{}gpu:{}", prefix, request.number(each.field));
+    replace(job.*each.member, text);
+  }
+}
+
+}  // namespace
+
+[[gnu::hot]] void write_descriptor(const Request& request, const FieldSet& changed, SlurmRelease release,
+                                   TextPool& texts, Descriptor& job) {
+  write_numbers(request, changed, job);
   const auto write = [&](const TextMember& text) {
-    if (!before.has(text.field) && !after.has(text.field)) return;
-    std::optional<std::string> value = option_value(after, text.field);
-    if (value == option_value(before, text.field)) return;
-    write_flag(fields_.bitflags, text.default_flag, !value);
-    fields_.*text.member = keep(std::move(value).value_or(""));
+    if (changed[index(text.field)]) write_text(request, text, texts.next(), job);
   };
   std::ranges::for_each(kPlainTexts, write);
   write({&Descriptor::partition, Field::partitions, Descriptor::kDefaultPartition});
   write({&Descriptor::licenses, Field::licenses});
   write({&Descriptor::exc_nodes, Field::exclude});
-}
-
-void EditedDescriptor::write_resources(const Request& before, const Request& after,
-                                       Release release) {
-  const std::string_view prefix = gres_prefix(release);
-  for (const TextMember& tres : kTresTexts) {
-    std::vector<Counted> entries = held_resources(after, tres.field);
-    // The controller forgets ntasks_per_tres, so an update would see a job without GPUs.
-    if (tres.field == Field::gpus && implied_gpus(after) > 0) {
-      entries = {{"gpu", implied_gpus(after)}};
-    }
-    const bool per_task = tres.field == Field::gpus_per_task;
-    const bool lists_cpus = per_task && release >= Release{23, 11};
-    const std::int64_t cpus = stored_shape(after).cpus_set ? after.number(Field::cpus_per_task) : 0;
-    const bool same_cpus =
-        before.number(Field::cpus_per_task) == after.number(Field::cpus_per_task);
-    if (entries == held_resources(before, tres.field) && (same_cpus || !lists_cpus)) continue;
-    Request ignored;
-    std::string text = read_tres(view_of(fields_.*tres.member), tres.field, ignored).entries;
-    const auto append = [&](std::string_view kind, std::string_view name, std::int64_t count) {
-      text += fmt::format("{}{}{}{}{}", text.empty() ? "" : ",", kind, name,
-                          per_task && release >= Release{24, 5} ? '=' : ':', count);
-    };
-    if (lists_cpus && cpus > 0) append("", "cpu", cpus);
-    for (const Counted& entry : entries) append(prefix, entry.name, entry.count);
-    fields_.*tres.member = keep(std::move(text));
-  }
-  for (const TextMember& each : {TextMember{&Descriptor::cpus_per_tres, Field::cpus_per_gpu},
-                                 TextMember{&Descriptor::mem_per_tres, Field::memory_per_gpu}}) {
-    const std::int64_t number = after.number(each.field);
-    if (number == before.number(each.field)) continue;
-    fields_.*each.member = keep(number == kUnset ? "" : fmt::format("{}gpu:{}", prefix, number));
+  if (has_any(changed, kListed) || request.has(Field::tasks_per_gpu)) {
+    write_resources(request, changed, release, texts, job);
   }
 }
 
-const char* EditedDescriptor::keep(std::string text) {
-  return text.empty() ? nullptr : texts_.emplace_back(std::move(text)).c_str();
+[[gnu::hot]] bool spell_out_resources(Descriptor& asked, const Descriptor* job, SlurmRelease release,
+                                      TextPool& texts) {
+  bool changed = false;
+  const auto spell_out = [&](const TextMember& list) {
+    if (asked.*list.member == nullptr) return;
+    const std::string_view given = asked.*list.member;
+    const bool adds = job != nullptr && !release.has(SlurmTrait::update_replaces_gres);
+    const std::string_view kept = adds ? view_of(job->*list.member) : "";
+    // An empty list does clear the job's.
+    if (given.empty() || (kept.empty() && is_spelled(given, gres_prefix(release)))) return;
+    const std::string& text = texts.next() = spell_tres(kept, given, gres_prefix(release));
+    if (text.empty()) return;
+    asked.*list.member = text.c_str();
+    changed = true;
+  };
+  std::ranges::for_each(kTresTexts, spell_out);
+  std::ranges::for_each(kPerGpuTexts, spell_out);
+  return changed;
 }
 
 }  // namespace gpol::readers::slurm

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <ctype.h>
 #include <gpol/gpol.h>
+#include <gpol/slurm.h>
 #include <limits.h>
 #include <slurm/slurm.h>
 #include <slurm/spank.h>
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "policy_path.h"
+/* The settings that this process read. No public header declares them. */
+extern slurm_conf_t slurm_conf __attribute__((weak));
 
 #pragma GCC visibility push(default)
 SPANK_PLUGIN(gpol, 1)
@@ -48,7 +50,7 @@ int slurm_spank_init(spank_t spank, int argc, char** argv) {
   if (context != S_CTX_LOCAL && context != S_CTX_ALLOCATOR && context != S_CTX_REMOTE) return 0;
 
   char path[PATH_MAX];
-  gpol_slurm_policy_path(path, sizeof path);
+  gpol_slurm_policy_path(&slurm_conf != NULL ? slurm_conf.slurm_conf : NULL, path, sizeof path);
   policy = gpol_policy_load_with(argc > 0 ? argv[0] : path, GPOL_INTERPRET, NULL);
   /* The controller may still have a good policy, so jobs without these options must go on. */
   if (policy == NULL) {

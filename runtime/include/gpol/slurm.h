@@ -1,0 +1,71 @@
+/* The inside of gpol's Slurm plugins. The file that is compiled against Slurm's headers describes
+ * its controller here once, and then passes each call on. C99.
+ *
+ * A `job` is a job_desc_msg_t, and a `record` is the controller's job_record_t. */
+#ifndef GPOL_SLURM_H
+#define GPOL_SLURM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* Where one of the members in gpol/slurm_members.def lies in job_desc_msg_t. */
+typedef struct gpol_slurm_place {
+  const char* name;
+  size_t offset;
+  size_t size;
+} gpol_slurm_place;
+
+typedef struct gpol_slurm_host {
+  size_t size; /* of this struct, to whose end later versions may add */
+  int year;    /* 24 and 5 for Slurm 24.05 */
+  int month;
+  const char* conf;               /* the path of slurm.conf, or NULL */
+  const gpol_slurm_place* places; /* up to one whose name is NULL */
+
+  /* Slurm's allocator. copy_text gives NULL for NULL. */
+  char* (*copy_text)(const char* text);
+  void (*free_memory)(void** memory);
+  void (*add_variable)(void* job, const char* variable); /* to spank_job_env */
+
+  void (*log)(bool is_error, const char* line);
+  /* For a name such as "access_denied": its ESLURM_ code, or -1. */
+  int (*error_code)(const char* name);
+  /* The account of a job of this user that names none, or NULL. */
+  const char* (*default_account)(uint32_t user);
+
+  /* A record as a job, with its id; NULL if the controller cannot make one. */
+  void* (*copy_job)(void* record, uint32_t* id);
+  void (*free_job)(void* job);
+  bool (*has_started)(void* record);
+} gpol_slurm_host;
+
+typedef struct gpol_slurm_filter gpol_slurm_filter;
+
+/* Loads the policy, and keeps it up to date from a thread of its own. A broken policy is logged.
+ * Gives NULL, after logging why, only if it cannot work with this host or memory runs out. */
+gpol_slurm_filter* gpol_slurm_open(const gpol_slurm_host* host);
+void gpol_slurm_close(gpol_slurm_filter* filter);
+
+/* Slurm's job_submit and job_modify, for any number of threads at once. They change the job in
+ * place, add to *message unless `message` is NULL, and give Slurm's code. A NULL filter refuses. */
+int gpol_slurm_submit(gpol_slurm_filter* filter, void* job, uint32_t sender, char** message);
+int gpol_slurm_modify(gpol_slurm_filter* filter, void* job, void* record, uint32_t sender,
+                      char** message);
+
+/* Writes $GPOL_POLICY, or else the path of gpol/policy.gpol beside `conf`, which may be NULL. */
+void gpol_slurm_policy_path(const char* conf, char* path, size_t size);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

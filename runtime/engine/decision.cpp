@@ -135,7 +135,8 @@ std::string_view Decision::message(bool suggest) {
 
 std::string_view Decision::slurm_error() {
   for (const Finding& finding : report().findings) {
-    if (finding.mode == FindingMode::Deny && !finding.slurm_error.empty()) return finding.slurm_error;
+    if (finding.mode == FindingMode::Deny && !finding.slurm_error.empty())
+      return finding.slurm_error;
   }
   return {};
 }

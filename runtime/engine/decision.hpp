@@ -50,8 +50,8 @@ class Decision {
   std::string_view slurm_error();
   // "cost=2 SU, other=1 to 2"; nothing if there are no charges.
   void append_quote(std::string& text);
-  // For an accepted job: writes edits, narrowing and derived values into the request that was bound,
-  // and says which fields changed. Nothing more can be asked of the decision afterwards.
+  // For an accepted job: writes edits, narrowing and derived values into the request that was
+  // bound, and says which fields changed. Nothing more can be asked of the decision afterwards.
   FieldSet apply(Request& request);
 
   // Built on first use, and valid until the next decide().

@@ -64,7 +64,8 @@ bool Policy::reads(Field field) const {
   const ir::Graph& graph = program().graph;
   for (std::uint32_t i = 0; i < graph.size(); ++i) {
     const ir::Node& node = graph[ir::Value{i}];
-    const bool is_field = node.slot.space == ir::Space::Request || node.slot.space == ir::Space::Edited;
+    const bool is_field =
+        node.slot.space == ir::Space::Request || node.slot.space == ir::Space::Edited;
     if (node.op == ir::Op::Load && is_field && node.slot.index == index(field)) return true;
   }
   return false;

@@ -96,10 +96,16 @@ def startup(results):
 
 
 def controller(results):
-    rates = results["submissions_per_second"]
-    names = {"none": "None", "lua": "`job_submit/lua`", "gpol": "`job_submit/gpol`"}
-    rows = [[names[name], figure(rates[name]) if name in rates else "not run"] for name in names]
-    return table(["Plugin", "Submissions a second"], rows)
+    names = {
+        "accepted": "Accepted",
+        "refused": "Refused, with its message and gpol's suggestion",
+        "accepted_on_5000_nodes": "Accepted, on a partition of 5,000 nodes in 60 classes",
+    }
+    rows = [
+        [names[name], figure(row["gpol_ns"]), figure(row["lua_ns"]), f"{row['ratio']:.2f}"]
+        for name, row in results["controller"].items()
+    ]
+    return table(["Job", "gpol, ns", "Lua, ns", "gpol over Lua"], rows)
 
 
 def tools(results):

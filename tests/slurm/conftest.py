@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 
 SANDBOX = Path(__file__).resolve().parent / "slurm-sandbox"
+# The machine's own Slurm, or the usr folder that slurm-release made.
+PREFIX = Path(os.environ.get("SLURM_PREFIX") or "/usr")
 
 
 class Controller:
@@ -35,7 +38,11 @@ class Controller:
     def job(self, job_id):
         """The fields that `scontrol show job` prints, each up to its first blank."""
         words = self.run("scontrol", "-o", "show", "job", job_id).stdout.split()
-        return dict(word.split("=", 1) for word in words if "=" in word)
+        fields = dict(word.split("=", 1) for word in words if "=" in word)
+        # Later releases print what was asked for and what is allocated apart.
+        if "AllocTRES" in fields:
+            fields["TRES"] = fields["AllocTRES"]
+        return fields
 
     def allocation(self, job_id):
         """Waits until the job has nodes, and gives its fields."""
@@ -49,6 +56,28 @@ class Controller:
         return (self.folder / "slurmctld.log").read_text(errors="replace")
 
 
+@pytest.fixture(scope="session")
+def release():
+    """Such as (24, 11)."""
+    version = subprocess.check_output([PREFIX / "sbin/slurmctld", "-V"], text=True)
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", version).groups()))
+
+
+@pytest.fixture(scope="session")
+def plugins(root, build, tmp_path_factory):
+    """The folder of gpol's plugins: the build's own, unless they are for another Slurm."""
+    if PREFIX == Path("/usr"):
+        return build / "lib/slurm"
+    folder = tmp_path_factory.mktemp("plugins")
+    for name in ("job_submit_gpol", "spank_gpol"):
+        command = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror"]
+        command += ["-isystem", PREFIX / "include", "-I", root / "runtime/include"]
+        command += [root / f"runtime/hosts/slurm/{name}.c", "-o", folder / f"{name}.so"]
+        command += [f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lgpol"]
+        subprocess.run(command, check=True)
+    return folder
+
+
 @pytest.fixture(scope="module")
 def start_slurm(tmp_path_factory):
     """Starts controllers, which run until the module's tests end.
@@ -58,7 +87,7 @@ def start_slurm(tmp_path_factory):
     """
     if os.geteuid() != 0:
         pytest.skip("a private Slurm controller needs root")
-    if not Path("/usr/sbin/slurmctld").exists() or not shutil.which("sbatch"):
+    if not (PREFIX / "sbin/slurmctld").exists() or not (PREFIX / "bin/sbatch").exists():
         pytest.skip("slurmctld and slurm-client are not installed")
     if subprocess.run(["unshare", "--net", "--uts", "true"], capture_output=True).returncode != 0:
         pytest.skip("a private Slurm controller needs permission to create namespaces")

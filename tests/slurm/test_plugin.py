@@ -21,13 +21,13 @@ import "rules.gpol"
 
 
 @pytest.fixture(scope="module")
-def start(start_slurm, build):
+def start(start_slurm, plugins):
     def start_with(site, policy=None, *lines):
         return start_slurm(
             SITES / f"{site}.conf",
             "JobSubmitPlugins=gpol",
             *lines,
-            plugins=[build / "lib/slurm/job_submit_gpol.so"],
+            plugins=[plugins / "job_submit_gpol.so"],
             env={"GPOL_POLICY": str(policy or "")},
         )
 
@@ -146,10 +146,10 @@ class TestHydra:
 
 class TestSherlock:
     @pytest.fixture(scope="class")
-    def slurm(self, start, root, build):
+    def slurm(self, start, root, plugins):
         policy = root / "policies/sherlock"
         slurm = start("sherlock", policy)
-        spank = build / "lib/slurm/spank_gpol.so"
+        spank = plugins / "spank_gpol.so"
         (slurm.folder / "plugstack.conf").write_text(f"required {spank} {policy}\n")
         return slurm
 
@@ -267,7 +267,7 @@ def test_a_broken_policy_at_the_start(start, tmp_path):
     assert "`b` is not declared" in slurm.log()
 
 
-def test_chained_with_lua(start_slurm, build, tmp_path):
+def test_chained_with_lua(start_slurm, plugins, tmp_path):
     (tmp_path / "policy.gpol").write_text(EXAMPLE)
     (tmp_path / "rules.gpol").write_text(
         'gpol 1\nrule seen { mode warn require false message "gpol saw {request.comment ?? \'\'}" }'
@@ -284,7 +284,7 @@ def test_chained_with_lua(start_slurm, build, tmp_path):
     slurm = start_slurm(
         tmp_path / "example.conf",
         "JobSubmitPlugins=lua,gpol",
-        plugins=[build / "lib/slurm/job_submit_gpol.so"],
+        plugins=[plugins / "job_submit_gpol.so"],
         env={"GPOL_POLICY": str(tmp_path)},
     )
     result = slurm.run("sbatch", "-H", "--wrap=true")

@@ -38,13 +38,12 @@ PartitionName=legacy Nodes=small[1-2] DefMemPerCPU=1000
 
 
 @pytest.fixture(scope="module")
-def controller(start_slurm, build, tmp_path_factory):
+def controller(start_slurm, plugins, tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     (site / "policy.gpol").write_text(POLICY)
     (site / "nodes.conf").write_text(NODES)
     (site / "gres.conf").write_text((Path(__file__).parent / "sites/gres.conf").read_text())
-    plugins = [build / "lib/slurm/job_submit_gpol.so"]
-    settings = {"plugins": plugins, "env": {"GPOL_POLICY": str(site)}}
+    settings = {"plugins": [plugins / "job_submit_gpol.so"], "env": {"GPOL_POLICY": str(site)}}
     slurm = start_slurm(site / "nodes.conf", "JobSubmitPlugins=gpol", **settings)
     slurm.policy = site / "policy.gpol"
     return slurm

@@ -28,7 +28,8 @@ JobCheck::JobCheck(const Controller& controller, std::shared_ptr<const api::Load
       policy_(loaded_->policy),
       site_options_(policy_.site_options()),
       has_charges_(!policy_.program().charges.empty()),
-      has_audits_(std::ranges::count(policy_.program().rules, ir::Mode::Audit, &ir::Rule::mode) > 0) {
+      has_audits_(std::ranges::count(policy_.program().rules, ir::Mode::Audit, &ir::Rule::mode) >
+                  0) {
   for (const Field field :
        {Field::user, Field::groups, Field::actor, Field::default_account, Field::now}) {
     looked_up_[index(field)] = policy_.reads(field);

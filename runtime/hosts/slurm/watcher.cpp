@@ -72,7 +72,7 @@ void Watcher::look() {
   const bool shadow = exists(folder / "shadow", ignored);
   if (shadowing.exchange(shadow) != shadow) {
     controller_.log(shadow ? "shadow mode: decisions are logged and change nothing"
-                    : "enforcing the policy");
+                           : "enforcing the policy");
   }
 }
 

@@ -39,7 +39,8 @@ bool is_number_like(std::string_view name) {
   return !name.empty() && name.find_first_not_of("0123456789.-") == std::string_view::npos;
 }
 
-[[gnu::hot]] std::optional<Amount> read_amount(std::string_view text, std::string_view entry, Request& request) {
+[[gnu::hot]] std::optional<Amount> read_amount(std::string_view text, std::string_view entry,
+                                               Request& request) {
   const std::optional<Amount> amount = parse_amount(text);
   if (!amount || (amount->type == text && is_number_like(text))) {
     refuse(request, rules::kBadValue,
@@ -233,7 +234,8 @@ void warn_unread_tres(std::string_view entries, Request& request) {
   }
   std::string list;
   const auto append = [&](const Tres& entry) {
-    if (!entry.text.empty()) append_entry(list, std::string(entry.needs(prefix)).append(entry.text));
+    if (!entry.text.empty())
+      append_entry(list, std::string(entry.needs(prefix)).append(entry.text));
   };
   while (!kept.empty()) {
     const Tres entry(take_until(kept, ','));

@@ -49,7 +49,8 @@ TEST_CASE("the top bit of the memory field means per CPU") {
 
 TEST_CASE("a site's option is found among the SPANK variables") {
   const std::array variables{"OTHER=1", "_SLURM_SPANK_OPTION_my_site_gpu_cmode=a=b"};
-  CHECK(show(received({.spank_job_env = variables.data(), .spank_job_env_size = 2})) == "site.gpu_cmode=a=b");
+  CHECK(show(received({.spank_job_env = variables.data(), .spank_job_env_size = 2})) ==
+        "site.gpu_cmode=a=b");
 }
 
 TEST_CASE("edits are written in the release's spelling, and nothing else changes") {
@@ -102,7 +103,8 @@ TEST_CASE("a list of resources is spelled out as the controller will take it") {
     slurm::TextPool texts;
     slurm::Descriptor asked{.tres_per_task = list};
     const slurm::Descriptor job{.tres_per_task = old};
-    const bool changed = spell_out_resources(asked, old != nullptr ? &job : nullptr, release, texts);
+    const bool changed =
+        spell_out_resources(asked, old != nullptr ? &job : nullptr, release, texts);
     return std::string(changed ? asked.tres_per_task : "as it is");
   };
   CHECK(spelled("cpu=2,gres/gpu=1", nullptr, {24, 11}) == "as it is");

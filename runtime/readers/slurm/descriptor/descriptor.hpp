@@ -97,6 +97,7 @@ void write_descriptor(const Request& request, const FieldSet& changed, SlurmRele
 // any changed. It skips an entry without its release's prefix, so each gets one. In an update of
 // `job`, older releases show the new list but still allocate the entries that it leaves out or sets
 // to zero, so those are written in.
-bool spell_out_resources(Descriptor& asked, const Descriptor* job, SlurmRelease release, TextPool& texts);
+bool spell_out_resources(Descriptor& asked, const Descriptor* job, SlurmRelease release,
+                         TextPool& texts);
 
 }  // namespace gpol::readers::slurm

@@ -37,7 +37,9 @@ constexpr std::array kCounted{Field::nodes,
                               Field::gpus_per_node,
                               Field::gpus_per_task,
                               Field::gpus_per_socket,
-                              Field::min_cpus, Field::min_cpus_per_node, Field::nodes_filled,
+                              Field::min_cpus,
+                              Field::min_cpus_per_node,
+                              Field::nodes_filled,
                               Field::tasks_filled,
                               Field::tasks_per_node_filled,
                               Field::cpus_per_task_filled};
@@ -92,7 +94,9 @@ void write_numbers(const Request& after, const FieldSet& changed, Descriptor& jo
 }
 
 std::string_view gres_prefix(SlurmRelease release) {
-  return release.has(SlurmTrait::gres_slash) ? "gres/" : release.has(SlurmTrait::gres_colon) ? "gres:" : "";
+  return release.has(SlurmTrait::gres_slash)   ? "gres/"
+         : release.has(SlurmTrait::gres_colon) ? "gres:"
+                                               : "";
 }
 
 // The entries of one tres_per_* member that fields hold.
@@ -128,16 +132,10 @@ void replace(const char*& member, const std::string& text) {
 }
 
 // What decides the tres_per_* members.
-constexpr std::array kListed{Field::gpus,
-                             Field::gpus_per_node,
-                             Field::gpus_per_socket,
-                             Field::gpus_per_task,
-                             Field::gpu_type,
-                             Field::gres,
-                             Field::cpus_per_task,
-                             Field::cpus_per_task_filled,
-                             Field::cpus_per_gpu,
-                             Field::memory_per_gpu};
+constexpr std::array kListed{
+    Field::gpus,         Field::gpus_per_node, Field::gpus_per_socket, Field::gpus_per_task,
+    Field::gpu_type,     Field::gres,          Field::cpus_per_task,   Field::cpus_per_task_filled,
+    Field::cpus_per_gpu, Field::memory_per_gpu};
 
 // The client binds each task to as many GPUs as it asks for, unless told otherwise.
 void write_binding(const Request& request, std::int64_t was, std::string_view prefix,
@@ -149,8 +147,8 @@ void write_binding(const Request& request, std::int64_t was, std::string_view pr
   replace(job.tres_bind, text = implied(request.number(Field::gpus_per_task)));
 }
 
-[[gnu::cold]] void write_resources(const Request& request, const FieldSet& changed, SlurmRelease release,
-                                   TextPool& texts, Descriptor& job) {
+[[gnu::cold]] void write_resources(const Request& request, const FieldSet& changed,
+                                   SlurmRelease release, TextPool& texts, Descriptor& job) {
   const std::string_view prefix = gres_prefix(release);
   for (const TextMember& tres : kTresTexts) {
     std::vector<Counted> entries = held_resources(request, tres.field);
@@ -188,8 +186,8 @@ void write_binding(const Request& request, std::int64_t was, std::string_view pr
 
 }  // namespace
 
-[[gnu::hot]] void write_descriptor(const Request& request, const FieldSet& changed, SlurmRelease release,
-                                   TextPool& texts, Descriptor& job) {
+[[gnu::hot]] void write_descriptor(const Request& request, const FieldSet& changed,
+                                   SlurmRelease release, TextPool& texts, Descriptor& job) {
   write_numbers(request, changed, job);
   const auto write = [&](const TextMember& text) {
     if (changed[index(text.field)]) write_text(request, text, texts.next(), job);
@@ -203,8 +201,8 @@ void write_binding(const Request& request, std::int64_t was, std::string_view pr
   }
 }
 
-[[gnu::hot]] bool spell_out_resources(Descriptor& asked, const Descriptor* job, SlurmRelease release,
-                                      TextPool& texts) {
+[[gnu::hot]] bool spell_out_resources(Descriptor& asked, const Descriptor* job,
+                                      SlurmRelease release, TextPool& texts) {
   bool changed = false;
   const auto spell_out = [&](const TextMember& list) {
     if (asked.*list.member == nullptr) return;

@@ -39,6 +39,7 @@ void Interpreter::run(const ir::Block& block) {
     } else if (const auto* emit = std::get_if<ir::Emit>(&statement.node)) {
       *machine_->next_event++ = {emit->kind, static_cast<std::uint32_t>(value_of(emit->id)),
                                  value_of(emit->a), value_of(emit->b)};
+      if (emit->kind == ir::EventKind::Fault) machine_->faulted = true;
     } else if (const auto* assign = std::get_if<ir::Assign>(&statement.node)) {
       run(*assign);
     } else {

@@ -24,6 +24,8 @@ struct Machine {
   bool exhausted = false;
   // Set too if it was memory, so that the same work may succeed when it is tried again.
   bool out_of_memory = false;
+  // Set with each Fault event, so that nobody has to look for one otherwise.
+  bool faulted = false;
 };
 
 using EntryPoint = void (*)(Machine*);

@@ -25,7 +25,7 @@ enum class EventKind : std::uint32_t {
 struct Event {
   EventKind kind = EventKind::Route;
   std::uint32_t id = 0;
-  Wide a = 0;
+  Wide a = 0;  // these two mean something only where the kind says so
   Wide b = 0;
 };
 

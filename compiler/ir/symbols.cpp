@@ -3,10 +3,15 @@
 namespace gpol::ir {
 namespace {
 
+// Names are short, and std::hash is a call into a library that is cold in a controller.
 template <typename T>
 std::size_t hash_of_run(std::span<const T> run) {
-  return std::hash<std::string_view>{}(
-      {reinterpret_cast<const char*>(run.data()), run.size_bytes()});
+  const std::string_view bytes(reinterpret_cast<const char*>(run.data()), run.size_bytes());
+  if (bytes.size() > 16) return std::hash<std::string_view>{}(bytes);
+  std::uint64_t hash = 0;
+  for (const char byte : bytes) hash = hash * 131 + static_cast<unsigned char>(byte);
+  hash *= 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 32);
 }
 
 }  // namespace
@@ -25,7 +30,7 @@ std::optional<Handle> Symbols::search(RunTable<T> Symbols::* table, std::span<co
   return std::nullopt;
 }
 
-Handle Symbols::intern(std::string_view text) {
+[[gnu::hot]] Handle Symbols::intern(std::string_view text) {
   const std::span<const char> run(text);
   const std::size_t hash = hash_of_run(run);
   const auto known = search(&Symbols::texts_, run, hash);

@@ -35,17 +35,13 @@ auto with_plan(const ir::Program& program, ir::OptLevel level, Work work) {
 NativeCode native_code(const ir::Plan& plan) {
   const LoadedCode loaded = load(plan, translate(plan, Output::Object));
   NativeCode code{.owner = loaded.owner};
-  code.route = loaded.routines[plan.shared[static_cast<std::size_t>(ir::Function::Route)]];
-  for (const ir::Plan::Entries& entries : plan.candidates) {
-    std::ranges::transform(entries, code.candidates.emplace_back().begin(),
-                           [&](std::uint32_t routine) { return loaded.routines[routine]; });
+  const auto entry = [&](std::uint32_t routine) {
+    return routine == ir::Plan::kNone ? nullptr : loaded.routines[routine];
+  };
+  std::ranges::transform(plan.functions, code.functions.begin(), entry);
+  for (const auto& routines : plan.fused) {
+    std::ranges::transform(routines, code.fused.emplace_back().begin(), entry);
   }
-  for (const ir::Plan::Shortcuts& form : plan.shortcuts) {
-    Shortcuts& added =
-        code.shortcuts.emplace_back(Shortcuts{loaded.routines[form.route], form.fixed_route});
-    for (const std::uint32_t id : form.candidates) added.candidates.push_back(loaded.routines[id]);
-  }
-  code.edits_alike = plan.edits_alike;
   return code;
 }
 

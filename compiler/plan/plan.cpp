@@ -8,7 +8,7 @@
 
 #include "ir/arithmetic.hpp"
 #include "plan/indexing.hpp"
-#include "plan/shortcut.hpp"
+#include "plan/fusing.hpp"
 #include "plan/specialiser.hpp"
 
 namespace gpol::ir {
@@ -19,7 +19,7 @@ constexpr std::size_t kHeaviestRoutine = 600;
 // The rest bound the time that a policy takes to load. Optimising takes some 50 microseconds for
 // each unit of weight, and not optimising a fifth of that.
 constexpr std::size_t kHeaviestOptimised = 8000;
-constexpr std::size_t kCopyingBudget = 1500;  // for the candidates' copies of one function
+constexpr std::size_t kCopyingBudget = 1500;  // for the candidates' copies of one routine
 constexpr std::size_t kHeaviestFused = 4000;
 constexpr std::size_t kMostFusedPlacements = 8;
 constexpr std::size_t kMostFusedCandidates = 32;
@@ -29,7 +29,6 @@ class Planner {
   Planner(const Program& program, OptLevel level) : program_(program), level_(level) {}
 
   Plan make() && {
-    plan_.candidates.resize(program_.candidates.size());
     Specialiser common(program_, program_.graph, plan_.graph,
                        [this](const Node& load) { return read_for_all(load); });
     for (const Function function :
@@ -40,7 +39,7 @@ class Planner {
       indexed = index_steps(plan_.graph, std::move(steps), free ? Order::Free : Order::Kept);
       add_function(function, indexed);
     }
-    if (level_ == OptLevel::Full) add_shortcuts();
+    if (level_ == OptLevel::Full) add_fused();
     return std::move(plan_);
   }
 
@@ -58,73 +57,49 @@ class Planner {
     return plan_.graph.load(load.slot, range);
   }
 
-  Steps specialise(const Steps& steps, const Candidate& candidate) {
-    Graph& graph = plan_.graph;
-    return Specialiser(program_, graph, graph,
-                       [&](const Node& load) {
-                         return load.slot.space == Space::Candidate
-                                    ? graph.constant(candidate.constants[load.slot.index])
-                                    : graph.load(load.slot, load.range);
-                       })
-        .rebuild(steps);
-  }
-
-  static Steps calling_place(Steps steps, const Plan::Entries& entries) {
+  void add_function(Function function, Steps steps) {
     each_step(steps, [&](Step& step) {
       if (step.kind != Step::Kind::Place) return;
-      step = {.kind = Step::Kind::Call, .id = entries[static_cast<std::size_t>(Function::Place)]};
+      step = {.kind = Step::Kind::Call,
+              .id = plan_.functions[static_cast<std::size_t>(Function::Place)]};
     });
-    return steps;
-  }
-
-  void add_function(Function function, const Steps& steps) {
     const auto which = static_cast<std::size_t>(function);
     name_ = kFunctionNames[which];
     optimise_ = level_ == OptLevel::Full && weight_of(plan_.graph, steps) <= kHeaviestOptimised;
-    plan_.shared[which] = add_routine(cut_up(calling_place(steps, plan_.shared)));
-    for (Plan::Entries& entries : plan_.candidates) entries[which] = plan_.shared[which];
-    if (!optimise_ || function == Function::Route || function == Function::Place) return;
-
-    const std::vector<std::uint32_t> copies = add_copies([&](std::size_t i) {
-      return calling_place(specialise(steps, program_.candidates[i]), plan_.candidates[i]);
-    });
-    for (std::size_t i = 0; i < copies.size(); ++i) plan_.candidates[i][which] = copies[i];
+    plan_.functions[which] = add_routine(cut_up(std::move(steps)));
   }
 
-  void add_shortcuts() {
+  [[nodiscard]] bool is_light() const {
     std::size_t weight = 0;
     std::size_t placements = 1;
     for (const Steps& steps : functions_) {
       weight += weight_of(plan_.graph, steps);
       each_step(steps, [&](const Step& step) { placements += step.kind == Step::Kind::Place; });
     }
-    if (weight > kHeaviestFused || placements > kMostFusedPlacements ||
-        !allows_shortcuts(plan_.graph, functions_)) {
-      return;
-    }
-    const Steps& edits = functions_[static_cast<std::size_t>(Function::Edit)];
-    plan_.edits_alike = std::ranges::none_of(nodes_of(plan_.graph, edits), [&](Value value) {
-      const Node& node = plan_.graph[value];
-      return node.op == Op::Load &&
-             (node.slot.space == Space::Candidate || node.slot.space == Space::Placed);
-    });
-    name_ = "shortcut";
+    return weight <= kHeaviestFused && placements <= kMostFusedPlacements &&
+           !functions_[static_cast<std::size_t>(Function::Place)].empty();
+  }
+
+  void add_fused() {
+    if (!is_light()) return;
+    constexpr std::array<const char*, kFusedCount> kNames{"fused_edit", "judge", "judge_on", "survey"};
+    const std::size_t candidates = program_.candidates.size();
     optimise_ = true;
-    for (std::size_t i = 0; i < kFormCount; ++i) {
-      const auto form = static_cast<Form>(i);
-      const auto fuse = [&](const Candidate* candidate) {
-        return candidate_shortcut(program_, plan_.graph, functions_, form, candidate);
-      };
-      Plan::Shortcuts& added = plan_.shortcuts.emplace_back();
-      added.route = add_routine(route_shortcut(program_, plan_.graph, functions_, form));
-      const Node& route = plan_.graph[plan_.routines[added.route].steps[0].values[0]];
-      if (route.op == Op::Const) added.fixed_route = route.range.low;
-      if (program_.candidates.size() <= kMostFusedCandidates) {
-        added.candidates = add_copies(
-            [&](std::size_t candidate) { return fuse(&program_.candidates[candidate]); });
-      }
-      if (added.candidates.empty()) {
-        added.candidates.assign(program_.candidates.size(), add_routine(fuse(nullptr)));
+    plan_.fused.resize(kFormCount * candidates);
+    for (std::size_t form = 0; form < kFormCount; ++form) {
+      Fuser fuser(program_, plan_.graph, functions_, static_cast<Form>(form));
+      const bool tries_counts = program_.rules_read_placement && fuser.leaves_nodes_open();
+      for (std::size_t i = 0; i < kFusedCount; ++i) {
+        const auto routine = static_cast<Fused>(i);
+        name_ = kNames[i];
+        std::vector<std::uint32_t> copies;
+        if (routine >= Fused::JudgeOn && !tries_counts) {
+          copies.assign(candidates, Plan::kNone);
+        } else if (routine != Fused::JudgeOn && candidates <= kMostFusedCandidates) {
+          copies = add_copies([&](std::size_t c) { return fuser.fuse(routine, &program_.candidates[c]); });
+        }
+        if (copies.empty()) copies.assign(candidates, add_routine(fuser.fuse(routine, nullptr)));
+        for (std::size_t c = 0; c < candidates; ++c) plan_.fused[form * candidates + c][i] = copies[c];
       }
     }
   }
@@ -144,7 +119,7 @@ class Planner {
     }
     std::vector<std::uint32_t> routines;
     routines.reserve(copies.size());
-    for (Steps& copy : copies) routines.push_back(add_routine(cut_up(std::move(copy))));
+    for (Steps& copy : copies) routines.push_back(add_routine(std::move(copy)));
     for (std::uint32_t& routine : chosen) routine = routines[routine];
     return chosen;
   }

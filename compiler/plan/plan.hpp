@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/program.hpp"
+#include "plan/fused.hpp"
 #include "plan/opt_level.hpp"
 #include "plan/step.hpp"
 
@@ -19,21 +20,14 @@ struct Routine {
 };
 
 struct Plan {
-  // Indices into `routines`, by Function.
-  using Entries = std::array<std::uint32_t, kFunctionCount>;
-
-  struct Shortcuts {
-    std::uint32_t route = 0;
-    std::optional<std::int64_t> fixed_route;
-    std::vector<std::uint32_t> candidates;
-  };
+  static constexpr std::uint32_t kNone = UINT32_MAX;
 
   Graph graph;
   std::vector<Routine> routines;
-  Entries shared{};  // serve any candidate
-  std::vector<Entries> candidates;
-  std::vector<Shortcuts> shortcuts;  // by Form; empty if there are none
-  bool edits_alike = false;          // known only with shortcuts
+  // Indices into `routines`.
+  std::array<std::uint32_t, kFunctionCount> functions{};
+  // By Form, then by candidate. Empty if the program is too heavy to fuse.
+  std::vector<std::array<std::uint32_t, kFusedCount>> fused;
 };
 
 // Recurses as deep as the program's graph is.

@@ -31,9 +31,7 @@ constexpr auto kEveryForm = std::to_array<FieldBounds>({
     {Field::cores_per_socket},
     {Field::gpus_per_socket},
     {Field::time_min},
-    {Field::constraint},
     {Field::nodelist},
-    {Field::exclude},
     {Field::overcommit, 0, 0},
     {Field::enforce_binding, 0, 0},
     {Field::use_min_nodes, 0, 0},
@@ -78,7 +76,7 @@ bool is_within(const std::int64_t* request, const std::array<FieldBounds, count>
 
 }  // namespace
 
-std::optional<Form> form_of(const std::int64_t* request) {
+[[gnu::hot]] std::optional<Form> form_of(const std::int64_t* request) {
   const auto has = [&](Field field) { return request[index(field)] != kUnset; };
   const int gpus = has(Field::gpus_per_node)   ? 1
                    : has(Field::gpus)          ? 2

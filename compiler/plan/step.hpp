@@ -15,7 +15,7 @@ struct Step {
   enum class Kind : std::uint8_t {
     Store,   // `values` into `slots`, all at once
     Branch,  // on values[0]
-    Emit,    // EventKind{id}, with the event's id, a and b as `values`
+    Emit,    // EventKind{id}, with the event's id, a and b as `values`; then perhaps a condition
     Place,   // runs the place function; it becomes a Call
     Call,    // runs Plan::routines[id]
     Each,    // runs `then` for each Index values[1] below values[0]

@@ -18,6 +18,9 @@ Magnitude magnitude(Wide value) {
   return value < 0 ? -static_cast<Magnitude>(value) : static_cast<Magnitude>(value);
 }
 
+// Nearly all amounts are, and 128-bit division is a slow call.
+bool is_small(Wide numerator, Wide denominator) { return (numerator | denominator) >> 53 == 0; }
+
 // The floor of a / b and what is left, for a positive b.
 std::pair<Wide, Wide> split_whole(Wide a, Wide b) {
   const Wide rest = a % b;
@@ -38,7 +41,13 @@ Wide gcd(Wide a, Wide b) {
 
 std::string to_string(Wide value) { return fmt::format("{}", value); }
 
-Fraction Fraction::of(Wide numerator, Wide denominator) {
+[[gnu::hot]] Fraction Fraction::of(Wide numerator, Wide denominator) {
+  if (is_small(numerator, denominator)) {
+    const auto top = static_cast<std::uint64_t>(numerator);
+    const auto bottom = static_cast<std::uint64_t>(denominator);
+    const std::uint64_t common = std::gcd(bottom, top % bottom);
+    return {top / common, bottom / common};
+  }
   const Wide divisor = denominator < 0 ? -gcd(numerator, denominator) : gcd(numerator, denominator);
   return {numerator / divisor, denominator / divisor};
 }
@@ -70,7 +79,19 @@ std::string Fraction::exact() const {
   return is_whole() ? to_string(numerator) : fmt::format("{}/{}", numerator, denominator);
 }
 
-std::string Fraction::decimal() const {
+[[gnu::hot]] std::string Fraction::decimal() const {
+  // The usual case, without the floating-point formatter, whose code is large and cold.
+  if (is_small(numerator, denominator) && (10 * numerator >= denominator || is_whole())) {
+    const auto bottom = static_cast<std::uint64_t>(denominator);
+    const std::uint64_t doubled = 200 * static_cast<std::uint64_t>(numerator) + bottom;
+    const std::uint64_t hundredths = doubled / (2 * bottom);
+    if (doubled % (2 * bottom) != 0) {
+      std::string text = std::to_string(hundredths / 100);
+      if (hundredths % 100 != 0) (text += '.') += static_cast<char>('0' + hundredths / 10 % 10);
+      if (hundredths % 10 != 0) text += static_cast<char>('0' + hundredths % 10);
+      return text;
+    }
+  }
   if (is_whole()) return to_string(numerator);
   const double value = approximate();
   const int places = std::max(2, 1 - static_cast<int>(std::floor(std::log10(std::abs(value)))));
@@ -112,6 +133,9 @@ std::optional<Fraction> divide(Fraction a, Fraction b) {
 
 // Compares continued fractions, since cross products could overflow.
 bool operator<(Fraction a, Fraction b) {
+  if (is_small(a.numerator | b.numerator, a.denominator | b.denominator)) {
+    return a.numerator * b.denominator < b.numerator * a.denominator;
+  }
   const auto [a_whole, a_rest] = split_whole(a.numerator, a.denominator);
   const auto [b_whole, b_rest] = split_whole(b.numerator, b.denominator);
   if (a_whole != b_whole) return a_whole < b_whole;

@@ -39,8 +39,8 @@ inline constexpr std::size_t kLineBytes = std::size_t{64} << 20;  // of JSON Lin
 inline constexpr std::size_t kConstraintTerms = 1000;
 // An open node range is capped where this many counts either side of its own have been tried.
 inline constexpr long kNodeCountsTried = 10'000;
-inline constexpr std::size_t kSuggestionDecisions = 2000;  // in the search for one rejection
-inline constexpr std::size_t kSuggestionBytes = std::size_t{16} << 20;  // read again by that search
+// The search for suggestions stops after the work of so many placements.
+inline constexpr std::size_t kSuggestionWork = 100'000;
 
 // The language server. A message has room for the largest file, with its line ends escaped.
 inline constexpr std::size_t kEditorHeaderBytes = 1000;

@@ -86,7 +86,7 @@ const char* gpol_decision_json(gpol_decision* decision) {
 const char* gpol_decision_message(gpol_decision* decision) {
   return gpol::api::from_views<const char*>(decision, nullptr, [](gpol::api::Views& views) {
     if (views.message == nullptr) {
-      views.message = views.keep(message_for_user(*views.report));
+      views.message = views.keep(message_for_user(views.report->findings, views.report->suggestions));
     }
     return views.message;
   });
@@ -129,8 +129,10 @@ const char* const* gpol_decision_argv(gpol_decision* decision) {
 int64_t gpol_decision_number(gpol_decision* decision, gpol_field field) {
   const std::optional<gpol::Field> known = gpol::api::public_field(field);
   if (!known || info(*known).largest == 0) return GPOL_UNSET;
-  return gpol::api::from_views(decision, GPOL_UNSET, [&](gpol::api::Views& views) {
-    return views.report->request.number(*known);
+  if (decision == nullptr) return GPOL_UNSET;
+  return gpol::api::guarded(GPOL_UNSET, [&] {
+    return decision->decided ? decision->decision.number(*known)
+                             : gpol::api::undecided_report().request.number(*known);
   });
 }
 
@@ -147,6 +149,14 @@ const char* gpol_decision_item(gpol_decision* decision, gpol_field field, size_t
                                int64_t* count) {
   const std::optional<gpol::Field> known = gpol::api::public_field(field);
   if (!known || !is_list(info(*known).kind)) return nullptr;
+  if (known == gpol::Field::partitions && gpol_decision_verdict(decision) == GPOL_ACCEPT) {
+    return gpol::api::guarded<const char*>(nullptr, [&]() -> const char* {
+      const std::span<const std::uint32_t> kept = decision->decision.partitions();
+      if (index >= kept.size()) return nullptr;
+      if (count != nullptr) *count = 1;
+      return decision->snapshot->loaded->policy.cluster().partitions[kept[index]].name.c_str();
+    });
+  }
   return gpol::api::from_views<const char*>(decision, nullptr, [&](gpol::api::Views& views) {
     const gpol::Counted* item = gpol::api::item_at(views.report->request.items(*known), index);
     if (item != nullptr && count != nullptr) *count = item->count;

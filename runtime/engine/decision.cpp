@@ -2,58 +2,18 @@
 
 #include <algorithm>
 #include <new>
-#include <utility>
 
 #include "engine/bind/bound_request.hpp"
-#include "engine/decide/deliberation.hpp"
-#include "engine/report/fit_messages.hpp"
-#include "engine/report/refusals.hpp"
+#include "engine/decide/blame.hpp"
+#include "engine/decide/changes.hpp"
+#include "engine/decide/quotes.hpp"
+#include "engine/decide/walk.hpp"
+#include "engine/report/findings.hpp"
+#include "engine/report/write_report.hpp"
 #include "engine/suggest/suggest.hpp"
 
 namespace gpol::engine {
 namespace {
-
-// A shortcut leaves out the details, which the walk then works out.
-Deliberation& in_full(Deliberation& state) {
-  if (state.walked) return state;
-  try {
-    deliberate(state, *state.binding);
-  } catch (...) {
-    state.walked = false;  // or half a walk would be taken for the decision
-    throw;
-  }
-  return state;
-}
-
-std::span<const std::uint32_t> collect_rules(const Deliberation& state, bool denials,
-                                             std::vector<std::uint32_t>& rules) {
-  rules.clear();
-  for (const Ruling& ruling : state.all_rulings()) {
-    Deliberation::for_each_shown(ruling, [&](const Trial& trial) {
-      for (const ir::Event& event : state.events_in(trial.events)) {
-        const bool advises = event.kind == ir::EventKind::Advise ||
-                             (event.kind == ir::EventKind::RuleFault && trial.fit() == Fit::Fits);
-        if (denials ? event.kind == ir::EventKind::Deny : advises) rules.push_back(event.id);
-      }
-    });
-  }
-  std::ranges::sort(rules);
-  rules.erase(std::unique(rules.begin(), rules.end()), rules.end());
-  return rules;
-}
-
-std::string_view first_problem(const Binding& binding) {
-  const auto kind =
-      binding.verdict == Verdict::Error ? Problem::Kind::Unreadable : Problem::Kind::Refusal;
-  for (std::uint32_t i = 0; i < binding.size; ++i) {
-    const Component& component = *binding.components[i];
-    for (const auto* problems : {&component.request->problems, &component.problems}) {
-      const auto found = std::ranges::find(*problems, kind, &Problem::kind);
-      if (found != problems->end()) return found->rule;
-    }
-  }
-  return {};
-}
 
 // A test's expressions find each charge after the Placed slots, as a fraction of 64-bit numbers.
 void store_charge(const Quote& quote, std::int64_t* slots) {
@@ -68,145 +28,221 @@ void store_charge(const Quote& quote, std::int64_t* slots) {
 
 }  // namespace
 
-Decision::Decision() : state_(std::make_unique<Deliberation>()) {}
+struct Decision::State {
+  // What has been worked out for this decision.
+  struct Known {
+    bool details = false;
+    bool changed = false;
+    bool findings = false;
+    bool report = false;
+    bool suggestions = false;
+  } known;
+
+  Outcome outcome;
+  Scratch scratch;
+  std::vector<std::uint32_t> denials, advisories, partitions;
+  std::vector<Quote> quotes;
+  std::string message, refusal;
+  std::vector<Finding> findings;
+  std::unique_ptr<Suggester> suggester;
+  Request changed;
+  Report report;
+
+  Outcome& detailed() {
+    if (!known.details) add_details(outcome, scratch);
+    known.details = true;
+    return outcome;
+  }
+  CandidateEvaluator evaluator(std::uint32_t component) { return {detailed(), scratch, component}; }
+  Trial& own(const Trial& trial) { return outcome.trials[&trial - outcome.trials.data()]; }
+
+  // A builtin that runs out of memory gives empty text, which must not be shown.
+  template <typename Write>
+  void write_once(bool& done, Write write) {
+    if (done) return;
+    scratch.machine.out_of_memory = false;
+    write(detailed());
+    if (scratch.machine.out_of_memory) throw std::bad_alloc();
+    done = true;
+  }
+
+  const std::vector<Finding>& all_findings() {
+    if (known.report) return report.findings;
+    write_once(known.findings, [&](Outcome& whole) { write_findings(whole, scratch, false, findings); });
+    return findings;
+  }
+
+  std::vector<Suggestion> find_suggestions(std::size_t most) {
+    if (outcome.verdict != Verdict::Reject) return {};
+    if (!suggester) suggester = std::make_unique<Suggester>();
+    return suggester->find(*outcome.binding, most);
+  }
+};
+
+Decision::Decision() : state_(std::make_unique<State>()) {}
 Decision::~Decision() = default;
 
-Verdict Decision::decide(const BoundRequest& request) {
-  decide_quickly(*state_, request.binding());
-  return state_->verdict;
+[[gnu::hot]] Verdict Decision::decide(const BoundRequest& request) {
+  state_->known = {};
+  engine::decide(request.binding(), state_->outcome, state_->scratch);
+  return state_->outcome.verdict;
 }
 
-Verdict Decision::verdict() const { return state_->verdict; }
+[[gnu::hot]] Verdict Decision::verdict() const { return state_->outcome.verdict; }
 
-bool Decision::has_walked() const { return state_->walked; }
-
-std::span<const std::uint32_t> Decision::denials() {
-  if (!state_->walked && verdict() == Verdict::Accept) return {};
-  return collect_rules(in_full(*state_), true, state_->denials);
-}
-
-std::span<const std::uint32_t> Decision::advisories() {
-  if (!state_->walked && verdict() == Verdict::Accept && !state_->glimpse.advised) return {};
-  return collect_rules(in_full(*state_), false, state_->advisories);
-}
-
-std::string_view Decision::refusal() {
+[[gnu::hot]] std::span<const std::uint32_t> Decision::denials() {
   if (verdict() == Verdict::Accept) return {};
-  Deliberation& state = in_full(*state_);
-  if (state.binding->verdict != Verdict::Accept) return first_problem(*state.binding);
-  if (state.verdict == Verdict::Error) return kFaultRule;
-  for (std::uint32_t i = 0; i < state.binding->size; ++i) {
-    const Ruling& ruling = state.rulings[i];
-    if (ruling.cause == Ruling::Cause::Misfit) return misfit_rule(ruling.nearest->fit());
-    if (const std::optional<Problem> reason = built_in_reason(state, i)) {
-      return state.refusal = reason->rule;
-    }
-  }
-  return {};
+  list_broken_rules(state_->detailed(), true, state_->denials);
+  return state_->denials;
+}
+
+[[gnu::hot]] std::span<const std::uint32_t> Decision::advisories() {
+  list_broken_rules(state_->detailed(), false, state_->advisories);
+  return state_->advisories;
+}
+
+[[gnu::hot]] std::string_view Decision::refusal() {
+  if (verdict() == Verdict::Accept) return {};
+  return built_in_refusal(state_->detailed(), state_->scratch, state_->refusal);
 }
 
 std::span<const Quote> Decision::charges() {
-  add_up_charges(*state_);
+  state_->quotes.resize(state_->outcome.program->charges.size());
+  for (std::uint32_t i = 0; i < state_->quotes.size(); ++i) {
+    state_->quotes[i] = quote_for_job(state_->outcome, i).value_or(Quote{});
+  }
   return state_->quotes;
 }
 
-std::optional<Decision::Amounts> Decision::amounts(std::size_t charge) {
-  if (verdict() != Verdict::Accept) return std::nullopt;
-  const Glimpse& glimpse = state_->glimpse;
-  if (!state_->walked && glimpse.passed == 1 && glimpse.ends[0] == glimpse.events.data() + 1) {
-    // A double holds both parts exactly, so there is no need to reduce the fraction.
-    const ir::Event& only = glimpse.events[0];
-    if ((only.a | only.b) >> 53 == 0 && only.b != 0 &&
-        state_->program->charge_terms[only.id].charge == charge) {
-      const double amount = static_cast<double>(static_cast<std::int64_t>(only.a)) /
-                            static_cast<double>(static_cast<std::int64_t>(only.b));
-      return Amounts{amount, amount};
-    }
+[[gnu::hot]] std::optional<Decision::Amounts> Decision::amounts(std::size_t charge) {
+  const Outcome& outcome = state_->outcome;
+  if (outcome.verdict != Verdict::Accept) return std::nullopt;
+  // Where one event is all that counts, a double holds both parts, with no need to reduce them.
+  const ir::Event* only = nullptr;
+  std::size_t counted = 0;
+  for (const Trial& trial : std::span(outcome.trials).first(outcome.trial_count)) {
+    if (trial.status != TrialStatus::Passed) continue;
+    counted += std::max(trial.events.end - trial.events.begin, 1U);
+    only = trial.events.end == trial.events.begin ? nullptr : &outcome.events[trial.events.begin];
   }
-  if (charge >= state_->program->charges.size()) return std::nullopt;
-  const Quote& quote = charges()[charge];
+  if (counted == 1 && only != nullptr && only->kind == ir::EventKind::Charge &&
+      (only->a | only->b) >> 53 == 0 && only->b != 0 &&
+      outcome.program->charge_terms[only->id].charge == charge) {
+    const double amount = static_cast<double>(static_cast<std::int64_t>(only->a)) /
+                          static_cast<double>(static_cast<std::int64_t>(only->b));
+    return Amounts{amount, amount};
+  }
+  if (charge >= outcome.program->charges.size()) return std::nullopt;
+  const Quote quote = quote_for_job(outcome, charge).value_or(Quote{});
   if (quote.kind != Quote::Kind::Amount) return std::nullopt;
   return Amounts{quote.least.approximate(), quote.most.approximate()};
 }
 
-std::string_view Decision::message(bool suggest) {
-  return message_ = message_for_user(suggest ? this->suggest() : report());
+[[gnu::hot]] std::int64_t Decision::number(Field field) {
+  State& state = *state_;
+  const Component& job = state.outcome.binding->first;
+  if (verdict() != Verdict::Accept) return job.request->number(field);
+  const ComponentOutcome& result = state.detailed().components[0];
+  if (!result.caps_nodes()) {
+    return state.outcome.tables->edited[index(field)] ? result.fixed[index(field)]
+                                                      : job.request->number(field);
+  }
+  state.write_once(state.known.changed, [&](Outcome&) {
+    CandidateEvaluator evaluator = state.evaluator(0);
+    apply_changes(evaluator, state.changed = *job.request);
+  });
+  return state.changed.number(field);
+}
+
+[[gnu::hot]] std::span<const std::uint32_t> Decision::partitions() {
+  list_kept_partitions(state_->evaluator(0), state_->partitions);
+  return state_->partitions;
+}
+
+[[gnu::hot]] FieldSet Decision::apply(Request& request) {
+  for (std::uint32_t i = 1; i < state_->outcome.binding->size; ++i) {
+    CandidateEvaluator later = state_->evaluator(i);
+    apply_changes(later, request.later_components[i - 1]);
+  }
+  CandidateEvaluator first = state_->evaluator(0);
+  return apply_changes(first, request);
+}
+
+[[gnu::hot]] std::string_view Decision::message(bool suggest) {
+  State& state = *state_;
+  if (verdict() == Verdict::Accept && state.outcome.binding->size == 1 &&
+      !may_have_findings(state.evaluator(0))) {
+    return {};
+  }
+  const std::vector<Suggestion> nearest = state.find_suggestions(suggest ? 1 : 0);
+  return state.message = message_for_user(state.all_findings(), nearest);
 }
 
 std::string_view Decision::slurm_error() {
-  for (const Finding& finding : report().findings) {
-    if (finding.mode == FindingMode::Deny && !finding.slurm_error.empty())
-      return finding.slurm_error;
+  for (const Finding& finding : state_->all_findings()) {
+    if (finding.mode == FindingMode::Deny && !finding.slurm_error.empty()) return finding.slurm_error;
   }
   return {};
 }
 
-void Decision::append_quote(std::string& text) {
-  const char* separator = "";
-  for (const BillLine& line : report().charges) {
-    text += std::exchange(separator, ", ") + line.name + "=" + describe(line);
+[[gnu::hot]] void Decision::append_quote(std::string& text) {
+  const std::vector<ir::Charge>& charges = state_->outcome.program->charges;
+  const std::size_t start = text.size();
+  for (std::uint32_t i = 0; i < charges.size(); ++i) {
+    const Quote quote = quote_for_job(state_->outcome, i).value_or(Quote{});
+    if (quote.kind == Quote::Kind::Absent) continue;
+    if (text.size() > start) text += ", ";
+    append_amount((text += charges[i].name) += '=', quote, charges[i].unit);
   }
-}
-
-FieldSet Decision::apply(Request& request) {
-  const FieldSet changed = differences(request, report().request);
-  request = report().request;
-  return changed;
 }
 
 const Report& Decision::report() {
-  if (in_full(*state_).written == Deliberation::Written::Nothing) {
-    state_->machine.out_of_memory = false;
-    write_report(*this, *state_);
-    if (state_->machine.out_of_memory) throw std::bad_alloc();
-    state_->written = Deliberation::Written::Report;
-  }
-  return state_->report;
+  State& state = *state_;
+  state.write_once(state.known.report,
+                   [&](Outcome& outcome) { write_report(outcome, state.scratch, state.report); });
+  return state.report;
 }
 
 const Report& Decision::suggest() {
+  constexpr std::size_t kMostSuggestions = 3;
   report();
-  if (state_->written == Deliberation::Written::Report && verdict() == Verdict::Reject) {
-    state_->report.suggestions = find_suggestions(*state_->binding->policy, state_->report.request);
-    state_->written = Deliberation::Written::Suggestions;
-  }
+  state_->write_once(state_->known.suggestions, [&](Outcome&) {
+    state_->report.suggestions = state_->find_suggestions(kMostSuggestions);
+  });
   return state_->report;
 }
 
 std::span<const Trial> Decision::trials() const {
-  const Deliberation& state = in_full(*state_);
-  return {state.trials.data(), state.trial_count};
+  const std::span all(state_->detailed().trials.data(), state_->outcome.trial_count);
+  for (Trial& trial : all) state_->evaluator(trial.component).complete(trial);
+  return all;
 }
 
 std::span<const ir::Event> Decision::events(const Trial& trial) const {
-  return state_->events_in(trial.events);
+  return state_->outcome.events_in(trial.events);
 }
 
 std::span<const ir::Event> Decision::edit_events(const Trial& trial) const {
-  return state_->events_in(trial.edits);
+  return state_->outcome.events_in(trial.edits);
 }
 
 const ir::Route* Decision::route(std::uint32_t component) const {
-  return in_full(*state_).rulings[component].route;
+  return state_->outcome.components[component].route;
 }
 
-Problem Decision::obstacle(const Trial& trial) { return word_obstacle(*state_, trial); }
+Problem Decision::obstacle(const Trial& trial) {
+  CandidateEvaluator evaluator = state_->evaluator(trial.component);
+  return word_obstacle(evaluator, state_->own(trial));
+}
 
 Wide Decision::evaluate(const Trial& trial, ir::Value value) {
-  Deliberation& state = *state_;
-  std::vector<std::int64_t>& placed = state.scratch_frame;
-  placed.assign(trial.placed, trial.placed + kPlaced.size());
-  for (std::uint32_t i = 0; i < state.program->charges.size(); ++i) {
-    const std::uint32_t slot = state.program->charges[i].slot;
-    if (slot < kPlaced.size()) continue;
-    placed.resize(std::max<std::size_t>(placed.size(), slot + 2));
-    store_charge(charge(trial, i), placed.data() + slot);
+  const std::vector<ir::Charge>& charges = state_->outcome.program->charges;
+  std::vector<std::int64_t> placed(trial.placed, trial.placed + kPlaced.size());
+  placed.resize(kPlaced.size() + 2 * charges.size());
+  for (std::uint32_t i = 0; i < charges.size(); ++i) {
+    store_charge(charge(trial, i), placed.data() + charges[i].slot);
   }
-  state.machine.request = state.binding->components[trial.component]->frame.data();
-  state.machine.edited = trial.edited;
-  state.machine.placed = placed.data();
-  state.machine.candidate = state.candidate(trial).constants.data();
-  return state.interpreter.evaluate(value, state.machine);
+  return state_->evaluator(trial.component).evaluate(trial, value, placed.data());
 }
 
 std::optional<Wide> Decision::evaluate(const Trial& trial, ir::Guarded guarded) {
@@ -215,15 +251,13 @@ std::optional<Wide> Decision::evaluate(const Trial& trial, ir::Guarded guarded) 
 }
 
 std::string Decision::render(const Trial& trial, ir::Guarded text) {
-  const Wide fault = evaluate(trial, text.fault);
-  if (fault != kUnset) {
-    return "(" + state_->program->faults[static_cast<std::size_t>(fault)].message + ")";
-  }
-  return std::string(state_->symbols.text(static_cast<ir::Handle>(evaluate(trial, text.value))));
+  const std::optional<Wide> handle = evaluate(trial, text);
+  if (!handle) return word_fault(*state_->outcome.program, evaluate(trial, text.fault));
+  return std::string(state_->outcome.symbols.text(static_cast<ir::Handle>(*handle)));
 }
 
 Quote Decision::charge(const Trial& trial, std::uint32_t charge) const {
-  return quote_on(*state_, trial, charge).value_or(Quote{Quote::Kind::NoAmount});
+  return quote_on(state_->outcome, trial, charge).value_or(Quote{Quote::Kind::NoAmount});
 }
 
 }  // namespace gpol::engine

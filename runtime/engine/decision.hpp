@@ -17,7 +17,6 @@
 namespace gpol::engine {
 
 class BoundRequest;
-struct Deliberation;
 
 class Decision {
  public:
@@ -30,8 +29,10 @@ class Decision {
   Verdict decide(const BoundRequest& request);
   [[nodiscard]] Verdict verdict() const;
 
-  // Once warm these allocate nothing, but for refusal() where no candidate matches the job. Rules
-  // are indices into Program::rules, ascending, and are those that report() has findings for.
+  // The decision as numbers. Once warm these allocate nothing, but for refusal() where a
+  // constraint or a host list matches no candidate.
+
+  // Indices into Program::rules, ascending: those that report() has findings for.
   std::span<const std::uint32_t> denials();
   std::span<const std::uint32_t> advisories();  // warn and audit rules
   // The first built-in rule that denies the job or gives the verdict `error`; else empty.
@@ -43,16 +44,22 @@ class Decision {
   };
   // One of charges(), if there is such and it has an amount, and quicker.
   std::optional<Amounts> amounts(std::size_t charge);
-
-  // What to tell the user; empty if there is nothing to say.
-  std::string_view message(bool suggest);
-  // The `error` of the first denying rule that has one; else empty.
-  std::string_view slurm_error();
-  // "cost=2 SU, other=1 to 2"; nothing if there are no charges.
-  void append_quote(std::string& text);
-  // For an accepted job: writes edits, narrowing and derived values into the request that was
-  // bound, and says which fields changed. Nothing more can be asked of the decision afterwards.
+  // A number of the first component, after any edits and narrowing.
+  std::int64_t number(Field field);
+  // For an accepted job: the partitions that it is to name, as indices into Cluster::partitions.
+  std::span<const std::uint32_t> partitions();
+  // Writes an accepted job's edits and narrowing into the request that was bound, and says which
+  // fields of its first component changed. Nothing more may be asked of the decision after that.
   FieldSet apply(Request& request);
+
+  // Text for the job's user, without the cost of a report.
+
+  // Each finding and hint on a line, and with `suggest` the nearest request that is accepted.
+  std::string_view message(bool suggest);
+  // Of the first denial that names one, from schema/slurm_errors.hpp; else empty.
+  std::string_view slurm_error();
+  // "cost=2 SU, other=1 to 2"
+  void append_quote(std::string& text);
 
   // Built on first use, and valid until the next decide().
   const Report& report();
@@ -80,12 +87,9 @@ class Decision {
   // What a charge comes to on one trial.
   [[nodiscard]] Quote charge(const Trial& trial, std::uint32_t charge) const;
 
-  // False while a shortcut (engine/decide/shortcut.hpp) has been enough for all that was asked.
-  [[nodiscard]] bool has_walked() const;
-
  private:
-  std::unique_ptr<Deliberation> state_;
-  std::string message_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace gpol::engine

@@ -79,6 +79,14 @@ class Request {
   // By field. That of a text or a list is kUnset if the text is unset or the list empty.
   [[nodiscard]] const std::array<std::int64_t, kFields.size()>& numbers() const { return numbers_; }
 
+  // From a request that differs in nothing else, for every component.
+  void copy_numbers(const Request& other) {
+    numbers_ = other.numbers_;
+    for (std::size_t i = 0; i < later_components.size(); ++i) {
+      later_components[i].numbers_ = other.later_components[i].numbers_;
+    }
+  }
+
   // For the kinds Text and Name. Empty if unset.
   [[nodiscard]] std::string_view text(Field field) const {
     if (numbers_[index(field)] == kUnset) return {};

@@ -15,6 +15,7 @@ JOBS = 100_000
 CONTESTANTS = {
     "gpol": ["gpol", PEERS, "decide"],
     "cpp": ["by_hand"],
+    "cpp_with_details": ["by_hand", "details"],
     "luajit": ["luajit", PEERS / "ffi.lua"],
     "lua": ["lua", PEERS / "job_submit.lua"],
     "luajit_slurm_style": ["luajit_slurm_style", PEERS / "job_submit.lua"],
@@ -42,6 +43,12 @@ def expect_agreement(name, jobs, wanted, answers):
             raise AssertionError(f"for {' '.join(argv)}, gpol gives {one} and {name} {other}")
 
 
+def expect_same_details(jobs, by_gpol, by_hand):
+    """Of a job that fits nowhere, gpol names the broken rules too, and the C++ none."""
+    wanted = [-1 if other == -1 and one < 0 else one for one, other in zip(by_gpol, by_hand)]
+    expect_agreement("cpp_with_details", jobs, wanted, by_hand)
+
+
 def measure(build):
     jobs = list(workload.jobs(JOBS))
     present = {
@@ -55,10 +62,15 @@ def measure(build):
         workload.write(path, jobs)
         _, wanted = run(build, "gpol", path, PEERS, "decide")
         for turn in range(ROUNDS):
+            details = {}
             for name, (program, *arguments) in present.items():
                 time, answers = run(build, program, path, *arguments)
-                expect_agreement(name, jobs, wanted, answers)
+                if "details" in arguments:
+                    details[program] = answers
+                else:
+                    expect_agreement(name, jobs, wanted, answers)
                 samples.setdefault(name, []).append(time)
+            expect_same_details(jobs, details["gpol"], details["by_hand"])
             # OPA is slow enough to meet each job in only one round.
             if shutil.which("opa"):
                 share = slice(turn, None, ROUNDS)

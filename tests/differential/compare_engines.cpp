@@ -14,7 +14,7 @@ namespace {
 
 namespace engine = gpol::engine;
 
-// Asks for the least first, so that these come from a shortcut where there is one.
+// Asks for the least first, so that these come from fused code alone, where there is such.
 std::string summary(engine::Decision& decision, engine::Verdict verdict) {
   std::string text = fmt::format("{}", static_cast<int>(verdict));
   for (std::uint32_t i = 0; i < decision.charges().size(); ++i) {
@@ -24,6 +24,9 @@ std::string summary(engine::Decision& decision, engine::Verdict verdict) {
                         quote.least.exact(), quote.most.exact(), amounts.least, amounts.most);
   }
   text += fmt::format(" deny {}", fmt::join(decision.denials(), ","));
+  for (const gpol::Field field : {gpol::Field::nodes, gpol::Field::max_nodes, gpol::Field::time}) {
+    text += fmt::format(" {}", decision.number(field));
+  }
   return text + fmt::format(" advise {}", fmt::join(decision.advisories(), ","));
 }
 
@@ -33,9 +36,9 @@ std::string answer(const engine::Policy& policy, const std::string& line) {
   gpol::readers::JsonRequestReader(policy.site_options()).read(line, request.request());
   request.bind(policy);
   const engine::Verdict verdict = decision.decide(request);
-  const bool shortcut = !decision.has_walked();
+  const bool fused = request.binding().first.fused != nullptr;
   const std::string brief = summary(decision, verdict);
-  return fmt::format(R"({{"shortcut": {}, "summary": "{}", "decision": {}}})", shortcut, brief,
+  return fmt::format(R"({{"fused": {}, "summary": "{}", "decision": {}}})", fused, brief,
                      engine::to_json(decision.report()));
 }
 

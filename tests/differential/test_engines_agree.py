@@ -35,12 +35,12 @@ def test_random_policies(build, tmp_path):
         policy.write_text(random_policies.policy(seed, hazards=seed % 3 != 0))
         for answer in compare(build, policy, random_policies.requests(seed, 200)):
             decision = answer["decision"]
-            met[decision["verdict"], answer["shortcut"]] += 1
+            met[decision["verdict"], answer["fused"]] += 1
             met.update(part for part in ("edits", "charges") if decision[part])
             for finding in decision["findings"]:
                 met[finding["mode"]] += 1
                 met.update(text for text in FAULTS if text in finding["message"])
-    verdicts = [(verdict, quick) for verdict in ("accept", "reject") for quick in (False, True)]
+    verdicts = [(verdict, fused) for verdict in ("accept", "reject") for fused in (False, True)]
     wanted = [*verdicts, ("error", False), *FAULTS, "edits", "charges", "warn"]
     assert not [case for case in wanted if met[case] < 5], met
 

@@ -108,7 +108,7 @@ class TestHydra:
         assert "16 cores/gpu" in refusal(slurm, *options.split())
 
     def test_a_suggestion_comes_with_the_refusal(self, slurm):
-        assert "accepted: " in refusal(slurm, "-G1", "-c17")
+        assert "try: " in refusal(slurm, "-G1", "-c17")
 
     def test_each_component_is_decided(self, slurm):
         assert "cores/gpu" in refusal(slurm, "-c2", ":", "-G1", "-c17")

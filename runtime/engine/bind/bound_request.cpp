@@ -5,7 +5,8 @@
 #include "engine/bind/inputs.hpp"
 #include "engine/policy.hpp"
 #include "engine/policy_tables.hpp"
-#include "engine/report/refusals.hpp"
+#include "engine/refusals.hpp"
+#include "plan/request_forms.hpp"
 #include "request/problems.hpp"
 #include "support/input_limits.hpp"
 
@@ -16,21 +17,23 @@ namespace {
 constexpr std::array kSharedFields{Field::user,  Field::groups, Field::interactive,
                                    Field::event, Field::actor,  Field::now};
 
-template <bool (*has_kind)(SlotKind)>
-constexpr auto kFieldsOf = [] {
-  std::array<Field, std::ranges::count_if(kFields, has_kind, &FieldInfo::kind)> fields{};
-  auto next = fields.begin();
-  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
-    if (has_kind(kFields[i].kind)) *next++ = Field{i};
-  }
-  return fields;
-}();
+consteval bool is_option_number(const FieldInfo& field) {
+  return field.largest > 0 && (field.view == View::Request || field.view == View::Internal);
+}
+
+void choose_code(const PolicyTables& tables, Component& component) {
+  const std::optional<ir::Form> form = ir::form_of(component.frame.data());
+  const bool fused = form && !tables.native.fused.empty() && !component.matcher.counts_nodes();
+  component.fused =
+      fused ? &tables.native.fused[static_cast<std::size_t>(*form) * tables.candidates.size()] : nullptr;
+}
 
 class Binder {
  public:
   Binder(Binding& binding, Component& component, const Request& request)
       : binding_(binding),
-        program_(binding.policy->program()),
+        program_(*binding.program),
+        tables_(*binding.tables),
         component_(component),
         request_(request) {}
 
@@ -38,15 +41,16 @@ class Binder {
     component_.request = &request_;
     component_.problems.clear();
     check_sizes();
-    component_.frame.resize(std::max<std::size_t>(program_.request_slots, kFields.size()));
+    component_.frame.resize(tables_.frame_size);
     encode_fields();
     fill_defaults(position);
-    bind_features();
+    if (tables_.read[index(Field::features)]) bind_features();
     bind_partitions();
-    bind_inputs(position);
+    if (tables_.has_inputs || !request_.facts.empty()) bind_inputs(position);
     component_.matchable =
-        component_.matcher.read(binding_.policy->tables().nodes, request_.text(Field::constraint),
+        component_.matcher.read(tables_.nodes, request_.text(Field::constraint),
                                 request_.text(Field::nodelist), request_.text(Field::exclude));
+    choose_code(tables_, component_);
     weigh(request_.problems);
     weigh(component_.problems);
   }
@@ -67,12 +71,13 @@ class Binder {
     }
   }
 
+  // A text or a list that nothing reads gets no handle.
   void encode_fields() {
     std::ranges::copy(request_.numbers(), component_.frame.begin());
-    for (const Field field : kFieldsOf<is_text>) {
+    for (const Field field : tables_.read_texts) {
       if (slot(field) != kUnset) slot(field) = binding_.symbols.intern(request_.text(field));
     }
-    for (const Field field : kFieldsOf<is_list>) {
+    for (const Field field : tables_.read_lists) {
       slot(field) = request_.items(field).empty() ? ir::kEmptyList : encode_list(field);
     }
   }
@@ -91,7 +96,7 @@ class Binder {
       if (slot(field) == kUnset) slot(field) = value;
     };
     if (position > 0) {
-      const std::vector<std::int64_t>& first = binding_.components[0]->frame;
+      const std::vector<std::int64_t>& first = binding_.first.frame;
       for (const Field field : kSharedFields) slot(field) = first[index(field)];
       fill(Field::account, first[index(Field::account)]);
       fill(Field::default_account, first[index(Field::default_account)]);
@@ -100,7 +105,7 @@ class Binder {
     fill(Field::array_tasks, 1);
     fill(Field::user, ir::kEmptyText);
     fill(Field::actor, slot(Field::user));
-    if (slot(Field::event) == kUnset) slot(Field::event) = binding_.symbols.intern("submit");
+    if (tables_.read[index(Field::event)]) fill(Field::event, binding_.symbols.intern("submit"));
   }
 
   void bind_features() {
@@ -115,29 +120,28 @@ class Binder {
   }
 
   void bind_partitions() {
-    const std::vector<Partition>& declared = program_.cluster.partitions;
+    const std::vector<std::string>& declared = tables_.partition_names;
     std::vector<std::uint32_t>& partitions = component_.partitions;
     partitions.clear();
     for (const Counted& named : request_.items(Field::partitions)) {
-      const auto found = std::ranges::find(declared, named.name, &Partition::name);
+      const auto found = std::ranges::find(declared, named.name);
       if (found == declared.end()) {
         component_.problems.push_back(refuse_unknown_partition(program_.cluster, named.name));
         break;
       }
       partitions.push_back(static_cast<std::uint32_t>(found - declared.begin()));
     }
-    std::ranges::sort(partitions);
-    const PolicyTables& tables = binding_.policy->tables();
+    if (partitions.size() > 1) std::ranges::sort(partitions);
     binding_.most_trials +=
-        partitions.empty() ? tables.most_routed : tables.count_candidates(partitions);
+        partitions.empty() ? tables_.most_routed : tables_.count_candidates(partitions);
   }
 
-  void bind_inputs(std::uint32_t position) {
+  [[gnu::noinline]] void bind_inputs(std::uint32_t position) {
     if (position == 0) {
       for (const ir::Input& input : program_.inputs) clear_input(input, component_.frame.data());
       bind_settings(ast::InputKind::Fact, request_.facts);
     } else {
-      const std::vector<std::int64_t>& first = binding_.components[0]->frame;
+      const std::vector<std::int64_t>& first = binding_.first.frame;
       std::copy(first.begin() + kFields.size(), first.end(),
                 component_.frame.begin() + kFields.size());
     }
@@ -175,27 +179,39 @@ class Binder {
 
   Binding& binding_;
   const ir::Program& program_;
+  const PolicyTables& tables_;
   Component& component_;
   const Request& request_;
 };
 
 }  // namespace
 
-void BoundRequest::bind(const Policy& policy) {
+[[gnu::hot]] void BoundRequest::bind(const Policy& policy) {
+  binding_.tables = &policy.tables();
+  binding_.program = &policy.program();
   binding_.policy = &policy;
   binding_.symbols.reset(&policy.program().symbols);
   binding_.size = static_cast<std::uint32_t>(1 + request_.later_components.size());
   binding_.most_trials = 0;
   binding_.modifies = request_.text(Field::event) == "modify";
   binding_.verdict = Verdict::Accept;
-  while (binding_.components.size() < binding_.size) {
-    binding_.components.push_back(std::make_unique<Component>());
+  while (binding_.size > 1 && binding_.later.size() + 1 < binding_.size) {
+    binding_.later.push_back(std::make_unique<Component>());
   }
   for (std::uint32_t i = 0; i < binding_.size; ++i) {
     const Request& request = i == 0 ? request_ : request_.later_components[i - 1];
-    Binder(binding_, *binding_.components[i], request).bind(i);
+    Binder(binding_, binding_.component(i), request).bind(i);
   }
-  binding_.departure = find_departure(binding_);
+}
+
+void BoundRequest::bind_numbers() {
+  for (std::uint32_t i = 0; i < binding_.size; ++i) {
+    Component& component = binding_.component(i);
+    [&]<std::size_t... slots>(std::index_sequence<slots...>, std::int64_t* frame, const auto& numbers) {
+      ((is_option_number(kFields[slots]) ? frame[slots] = numbers[slots] : 0), ...);
+    }(std::make_index_sequence<kFields.size()>(), component.frame.data(), component.request->numbers());
+    choose_code(*binding_.tables, component);
+  }
 }
 
 }  // namespace gpol::engine

@@ -23,6 +23,9 @@ class BoundRequest {
   // Left unset, `user` is empty, `actor` is the user, `event` is "submit" and `array_tasks` is 1.
   void bind(const Policy& policy);
 
+  // Enough if only numbers have changed since bind(), and none that the host alone sets.
+  void bind_numbers();
+
   // Null until it is bound.
   [[nodiscard]] const Policy* policy() const { return binding_.policy; }
 

@@ -47,6 +47,9 @@ class Matcher {
     return plain_ || read_texts(constraint, nodelist, exclude);
   }
 
+  [[nodiscard]] bool is_plain() const { return plain_; }
+  [[nodiscard]] bool counts_nodes() const { return !plain_ && !constraint_.quotas().empty(); }
+
   // `node` indexes Cluster::nodes.
   [[nodiscard]] Match match(std::uint32_t node) const {
     return plain_ ? Match{index_->cluster->nodes[node].count} : matches_[node];
@@ -57,7 +60,7 @@ class Matcher {
     placed[index(Placed::walk_available)] = match.available;
     placed[index(Placed::walk_required)] = plain_ ? 0 : least_nodes_;
     placed[index(Placed::walk_mixed)] = match.mixed ? 1 : 0;
-    placed[index(Placed::walk_counted)] = plain_ || constraint_.quotas().empty() ? 0 : 1;
+    placed[index(Placed::walk_counted)] = counts_nodes() ? 1 : 0;
     placed[index(Placed::walk_nodes)] = 0;
     placed[index(Placed::walk_pooled)] = 0;
   }

@@ -1,19 +1,93 @@
 #include "engine/decide/candidate_evaluator.hpp"
 
+#include "engine/decide/quotes.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::engine {
 
+EventRange CandidateEvaluator::run(ir::Function function, const Trial& trial) {
+  point_at(trial);
+  return emit([&] { call(function); });
+}
+
+ir::Event* CandidateEvaluator::add_room_for_events() {
+  outcome.events.resize(2 * (std::size_t{outcome.event_count} + tables.most_events));
+  return outcome.events.data() + outcome.event_count;
+}
+
+bool CandidateEvaluator::read_edited_constraint(ir::Handle constraint) {
+  return scratch.edited_matcher.read(tables.nodes, outcome.symbols.text(constraint),
+                                     component.request->text(Field::nodelist),
+                                     component.request->text(Field::exclude));
+}
+
+[[gnu::hot]] void CandidateEvaluator::examine(Trial& trial, std::int64_t* edited, EventRange edits) {
+  reset(trial, edited, edits);
+  if (start(trial)) place_and_judge(trial);
+}
+
+void CandidateEvaluator::examine_on(Trial& trial, std::int64_t nodes, bool pooled) {
+  trial.pooled = pooled;
+  place_on(trial, nodes, pooled);
+  judge(trial);
+}
+
+[[gnu::hot]] void CandidateEvaluator::place_on(Trial& trial, std::int64_t nodes, bool pooled) {
+  trial.placed[index(Placed::walk_nodes)] = nodes;
+  trial.placed[index(Placed::walk_pooled)] = pooled ? 1 : 0;
+  place(trial, nodes == 0 ? ir::Fused::Judge : ir::Fused::JudgeOn);
+}
+
+[[gnu::hot]] bool CandidateEvaluator::surely_passes_on(const Trial& trial, std::int64_t fewest,
+                                                       std::int64_t most) {
+  const ir::EntryPoint survey = fused(ir::Fused::Survey, trial);
+  if (survey == nullptr) return false;
+  point_at(trial);
+  std::int64_t* const frame = scratch.machine.placed = scratch.probe_frame.data();
+  frame[index(Placed::walk_available)] = trial[Placed::walk_available];
+  frame[index(Placed::fewest_nodes)] = fewest;
+  frame[index(Placed::most_nodes)] = most;
+  survey(&scratch.machine);
+  return frame[index(Placed::exact)] != 0;
+}
+
+void CandidateEvaluator::complete(Trial& trial) {
+  if (std::exchange(trial.is_brief, false)) run(ir::Function::Place, trial);
+}
+
+Wide CandidateEvaluator::evaluate(const Trial& trial, ir::Value value, std::int64_t* placed) {
+  point_at(trial);
+  if (placed != nullptr) scratch.machine.placed = placed;
+  return scratch.interpreter.evaluate(value, scratch.machine);
+}
+
+std::string CandidateEvaluator::render(Trial& trial, ir::Guarded text) {
+  complete(trial);
+  const Wide fault = evaluate(trial, text.fault);
+  if (fault != kUnset) return word_fault(*outcome.program, fault);
+  return std::string(outcome.symbols.text(static_cast<ir::Handle>(evaluate(trial, text.value))));
+}
+
 // The order of events means nothing, so both engines report the fault with the lowest number.
-void CandidateEvaluator::record_fault(Trial& trial, EventRange range) {
-  trial.outcome = Outcome::Faulted;
-  if (has_faulted()) return;
-  ruling.cause = Ruling::Cause::Fault;
-  ruling.blamed = &trial;
-  ruling.fault = UINT32_MAX;
-  for (const ir::Event& event : state.events_in(range)) {
-    if (event.kind == ir::EventKind::Fault) ruling.fault = std::min(ruling.fault, event.id);
+std::uint32_t CandidateEvaluator::first_fault(EventRange range) const {
+  std::uint32_t fault = UINT32_MAX;
+  for (const ir::Event& event : outcome.events_in(range)) {
+    if (event.kind == ir::EventKind::Fault) fault = std::min(fault, event.id);
   }
+  return fault;
+}
+
+void CandidateEvaluator::record_fault(Trial& trial, EventRange range) {
+  trial.status = TrialStatus::Faulted;
+  if (has_faulted()) return;
+  result.cause = ComponentOutcome::Cause::Fault;
+  result.blamed = &trial;
+  result.fault = first_fault(range);
+}
+
+// Charges are added up only when asked for, unless that could change the verdict.
+void CandidateEvaluator::weigh_charges(EventRange charges) {
+  if (sum_may_overflow(outcome.events_in(charges))) outcome.has_large_charges = true;
 }
 
 // A range that Slurm would fill from the top may still pass further down.
@@ -21,14 +95,16 @@ void CandidateEvaluator::try_fewer_nodes(Trial& trial) {
   const std::int64_t idle = trial[Placed::nodes];
   const std::int64_t fewest = trial[Placed::fewest_nodes];
   const std::int64_t most = trial[Placed::most_nodes];
-  const std::uint32_t mark = state.event_count;
+  const std::uint32_t mark = outcome.event_count;
   const std::int64_t last = std::max<std::int64_t>({fewest, idle - limits::kNodeCountsTried, 1});
   for (std::int64_t nodes = idle - 1; nodes >= last; --nodes) {
     place_on(trial, nodes, false);
-    const bool passes = trial.fit() == Fit::Fits && check(trial) && trial.denials == 0;
-    state.event_count = mark;
-    if (!passes) continue;
+    if (trial.fit() != Fit::Fits || !check(trial) || trial.denials > 0) {
+      outcome.event_count = mark;
+      continue;
+    }
     judge(trial);
+    complete(trial);
     trial.placed[index(Placed::fewest_nodes)] = fewest;
     trial.placed[index(Placed::most_nodes)] = most;
     trial.placed[index(Placed::exact)] = 0;

@@ -1,226 +1,244 @@
-// Runs a policy's functions on the candidates of one component. This is the hot path, so it is
-// inline.
+// Runs a policy's code on the candidates of one component: fused for the request's form where
+// there is such code, else function by function. This is the hot path, so it is inline.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <span>
 
-#include "engine/decide/deliberation.hpp"
+#include "engine/decide/scratch.hpp"
 
 namespace gpol::engine {
 
 class CandidateEvaluator {
  public:
-  CandidateEvaluator(Deliberation& deliberation, std::uint32_t position)
-      : state(deliberation),
-        program(*state.program),
-        tables(*state.tables),
-        component(*state.binding->components[position]),
-        ruling(state.rulings[position]) {
-    state.machine.request = component.frame.data();
+  CandidateEvaluator(Outcome& whole, Scratch& room, std::uint32_t place)
+      : outcome(whole),
+        scratch(room),
+        tables(*whole.tables),
+        component(whole.binding->component(place)),
+        result(whole.components[place]),
+        position(place) {
+    scratch.machine.request = component.frame.data();
   }
 
   EventRange run_route() {
-    return emit([&] {
-      if (tables.native.route != nullptr) {
-        tables.native.route(&state.machine);
-      } else {
-        state.interpreter.run(ir::Function::Route, state.machine);
-      }
-    });
-  }
-
-  // Edits the request for this candidate, then places and checks it.
-  void examine_with_own_edits(Trial& trial) {
-    reset(trial, nullptr, {});
-    if (!start(trial)) return;
-    trial.edited = trial.placed - kFields.size();
-    if (state.binding->modifies) {
-      std::copy_n(component.frame.data(), kFields.size(), trial.edited);
-    } else if (!program.edited_fields.empty()) {
-      trial.edits = run(ir::Function::Edit, trial);
-      if (trial.edits.begin != trial.edits.end && !start(trial)) return;
-    }
-    place_and_judge(trial);
-  }
-
-  // Places and checks it as another candidate edited it. Only the edited request is matched, as an
-  // edit may have opened the candidate to the job.
-  void examine(Trial& trial, std::int64_t* edited, EventRange edits) {
-    reset(trial, edited, edits);
-    if (start(trial)) place_and_judge(trial);
-  }
-
-  // Places and checks it again, on so many nodes.
-  void examine_on(Trial& trial, std::int64_t nodes, bool pooled) {
-    trial.pooled = pooled;
-    place_on(trial, nodes, pooled);
-    judge(trial);
-  }
-
-  void place_on(Trial& trial, std::int64_t nodes, bool pooled) {
-    trial.placed[index(Placed::walk_nodes)] = nodes;
-    trial.placed[index(Placed::walk_pooled)] = pooled ? 1 : 0;
-    run(ir::Function::Place, trial);
-  }
-
-  // Runs the rules. False if one faulted.
-  bool check(Trial& trial) {
-    trial.events = run(ir::Function::Check, trial);
-    trial.denials = 0;
-    bool sound = true;
-    for (const ir::Event& event : state.events_in(trial.events)) {
-      if (event.kind == ir::EventKind::Deny) ++trial.denials;
-      if (event.kind == ir::EventKind::Fault) sound = false;
-    }
-    return sound;
-  }
-
-  [[nodiscard]] bool has_same_edits(const Trial& trial, const std::int64_t* edited) const {
-    return std::ranges::all_of(program.edited_fields, [&](Field field) {
-      return trial.edited[index(field)] == edited[index(field)];
-    });
-  }
-
-  [[nodiscard]] bool has_faulted() const { return ruling.cause == Ruling::Cause::Fault; }
-
-  // The run of trials at the front that share a partition, or a class of one.
-  [[nodiscard]] std::span<Trial> first_partition(std::span<Trial> trials) const {
-    const std::uint32_t partition = state.candidate(trials.front()).partition;
-    return trials.first(tables.first_candidate[partition + 1] - trials.front().candidate);
-  }
-  [[nodiscard]] std::span<Trial> first_class(std::span<Trial> trials) const {
-    return trials.first(std::max<std::size_t>(node_class(trials.front()).gpus.size(), 1));
-  }
-  [[nodiscard]] const NodeClass& node_class(const Trial& trial) const {
-    return program.cluster.nodes[state.candidate(trial).node];
-  }
-
-  Deliberation& state;
-  const ir::Program& program;
-  const PolicyTables& tables;
-  const Component& component;
-  Ruling& ruling;
-
- private:
-  template <typename Call>
-  EventRange emit(Call call) {
-    const std::uint32_t begin = state.event_count;
-    if (state.events.size() < begin + program.most_events) [[unlikely]] {
-      state.events.resize(2 * (begin + program.most_events));
-    }
-    state.machine.next_event = state.events.data() + begin;
-    call();
-    state.event_count = static_cast<std::uint32_t>(state.machine.next_event - state.events.data());
-    return {begin, state.event_count};
-  }
-
-  EventRange run(ir::Function function, const Trial& trial) {
-    ir::Machine& machine = state.machine;
-    machine.edited = trial.edited;
-    machine.placed = trial.placed;
-    machine.candidate = state.candidate(trial).constants.data();
-    return emit([&] {
-      if (tables.native.route != nullptr) {
-        tables.native.candidates[trial.candidate][static_cast<std::size_t>(function)](&machine);
-      } else {
-        state.interpreter.run(function, machine);
-      }
-    });
+    return emit([&] { call(ir::Function::Route); });
   }
 
   static void reset(Trial& trial, std::int64_t* edited, EventRange edits) {
-    trial.outcome = Outcome::Unmatched;
-    trial.pooled = false;
+    trial.status = TrialStatus::Unmatched;
+    trial.pooled = trial.is_brief = false;
     trial.denials = 0;
     trial.edits = edits;
     trial.events = {};
     trial.edited = edited;
   }
 
+  // Edits the request for this candidate, then places and checks it.
+  [[gnu::always_inline]] void examine_with_own_edits(Trial& trial) {
+    reset(trial, nullptr, {});
+    if (!start(trial)) return;
+    trial.edited = trial.placed - kFields.size();
+    if (outcome.binding->modifies) [[unlikely]] {
+      std::copy_n(component.frame.data(), kFields.size(), trial.edited);
+    } else if (tables.has_edits) {
+      const ir::EntryPoint edit = fused(ir::Fused::Edit, trial);
+      trial.edits = edit != nullptr ? run(edit, trial) : run(ir::Function::Edit, trial);
+      if (tables.edits_change_matching && !start(trial)) return;
+    }
+    place_and_judge(trial);
+  }
+
+  // Places and checks it as another candidate edited it. Only the edited request is matched, as an
+  // edit may have opened the candidate to the job.
+  void examine(Trial& trial, std::int64_t* edited, EventRange edits);
+
+  // Places and checks it again, on so many nodes.
+  void examine_on(Trial& trial, std::int64_t nodes, bool pooled);
+  void place_on(Trial& trial, std::int64_t nodes, bool pooled);
+  // True only if the trial breaks no rule on any of these node counts.
+  bool surely_passes_on(const Trial& trial, std::int64_t fewest, std::int64_t most);
+
+  // Runs the rules on a placed trial. False if one faulted.
+  [[gnu::always_inline]] bool check(Trial& trial) {
+    trial.events = trial.is_brief ? trial.fused_events : run(ir::Function::Check, trial);
+    std::uint32_t denials = 0;
+    for (const ir::Event& event : outcome.events_in(trial.events)) {
+      denials += event.kind == ir::EventKind::Deny ? 1 : 0;
+      trial.events.end -= event.kind == ir::EventKind::Charge ? 1 : 0;
+    }
+    trial.denials = denials;
+    return !has_fault(trial.events);
+  }
+
+  // Fills in the slots that fused code leaves out.
+  void complete(Trial& trial);
+
+  // Reads an expression of the program on a placed trial's frames. `placed` replaces the trial's.
+  Wide evaluate(const Trial& trial, ir::Value value, std::int64_t* placed = nullptr);
+  // For an expression that gives text; a fault is described in its place.
+  std::string render(Trial& trial, ir::Guarded text);
+
+  // A matcher that has read the constraint of `edited`, and whether any class can match.
+  // It may be overwritten by the next call.
+  std::pair<const Matcher&, bool> matcher(const std::int64_t* edited) {
+    const ir::Handle constraint = field(edited, Field::constraint);
+    if (constraint == component.frame[index(Field::constraint)]) [[likely]] {
+      return {component.matcher, component.matchable};
+    }
+    return {scratch.edited_matcher, read_edited_constraint(constraint)};
+  }
+
+  [[nodiscard]] std::int64_t field(const std::int64_t* edited, Field which) const {
+    return outcome.field(component, edited, which);
+  }
+  [[nodiscard]] bool has_faulted() const { return result.cause == ComponentOutcome::Cause::Fault; }
+  [[nodiscard]] const CandidateRow& candidate(const Trial& trial) const {
+    return tables.candidates[trial.candidate];
+  }
+
+  // The run of trials at the front that share a partition, or a class of one.
+  [[nodiscard]] std::span<Trial> first_partition(std::span<Trial> trials) const {
+    const std::uint32_t partition = candidate(trials.front()).partition;
+    return trials.first(tables.first_candidate[partition + 1] - trials.front().candidate);
+  }
+  [[nodiscard]] std::span<Trial> first_class(std::span<Trial> trials) const {
+    return trials.first(candidate(trials.front()).class_size);
+  }
+
+  Outcome& outcome;
+  Scratch& scratch;
+  const PolicyTables& tables;
+  const Component& component;
+  ComponentOutcome& result;
+  const std::uint32_t position;
+
+ private:
+  template <typename Call>
+  EventRange emit(Call run_code) {
+    const std::uint32_t begin = outcome.event_count;
+    ir::Event* first = outcome.events.data() + begin;
+    if (outcome.events.data() + outcome.events.size() - first < tables.most_events) [[unlikely]] {
+      first = add_room_for_events();
+    }
+    scratch.machine.next_event = first;
+    run_code();
+    outcome.event_count = begin + static_cast<std::uint32_t>(scratch.machine.next_event - first);
+    return {begin, outcome.event_count};
+  }
+
+  void call(ir::Function function) {
+    if (const ir::EntryPoint code = tables.native.functions[static_cast<std::size_t>(function)]) {
+      code(&scratch.machine);
+    } else {
+      scratch.interpreter.run(function, scratch.machine);
+    }
+  }
+
+  void point_at(const Trial& trial) {
+    scratch.machine.edited = trial.edited;
+    scratch.machine.placed = trial.placed;
+    scratch.machine.candidate = candidate(trial).constants;
+  }
+
+  EventRange run(ir::Function function, const Trial& trial);
+  [[gnu::always_inline]] EventRange run(ir::EntryPoint code, const Trial& trial) {
+    point_at(trial);
+    return emit([&] { code(&scratch.machine); });
+  }
+
+  [[nodiscard]] ir::EntryPoint fused(ir::Fused routine, const Trial& trial) const {
+    if (component.fused == nullptr || trial[Placed::walk_counted] != 0) return nullptr;
+    return component.fused[trial.candidate][static_cast<std::size_t>(routine)];
+  }
+
+  // Fused code also charges a job that it denies, so a fault there must be looked for again.
+  [[gnu::always_inline]] void place(Trial& trial, ir::Fused routine) {
+    ++scratch.placements;
+    const ir::EntryPoint code = fused(routine, trial);
+    if (code != nullptr) trial.fused_events = run(code, trial);
+    trial.is_brief = code != nullptr && !scratch.machine.faulted;
+    if (!trial.is_brief) run(ir::Function::Place, trial);
+  }
+
   // Matches the candidate and writes its walk slots. False if it is not to be placed.
-  bool start(Trial& trial) {
-    const Candidate& candidate = state.candidate(trial);
-    if (candidate.gpu > 0) {
+  [[gnu::always_inline]] bool start(Trial& trial) {
+    const CandidateRow& row = candidate(trial);
+    if (row.gpu > 0) {
       const Trial& previous = (&trial)[-1];
-      if (previous.outcome == Outcome::Repeated ||
+      if (previous.status == TrialStatus::Repeated ||
           (previous.is_placed() && previous[Placed::gpus] == 0)) {
-        trial.outcome = Outcome::Repeated;
+        trial.status = TrialStatus::Repeated;
         return false;
       }
     }
-    const ir::Handle type = state.field(component, trial.edited, Field::gpu_type);
-    if (type != kUnset && wants_gpus(trial) &&
-        (type != candidate.constants[index(Constant::gpu_type)] ||
-         candidate.constants[index(Constant::typed_gpus)] == 0)) {
-      return false;
-    }
-    const auto [matcher, matchable] = state.matcher(component, trial.edited);
+    const ir::Handle type = field(trial.edited, Field::gpu_type);
+    if (type != kUnset && type != row.type && wants_gpus(trial)) return false;
+    const auto [reader, matchable] = matcher(trial.edited);
     if (!matchable) return false;
-    match_ = matcher.match(candidate.node);
-    matcher.start_walk(match_, trial.placed);
-    return match_.available > 0;
+    const Match match = reader.is_plain() ? Match{row.count} : reader.match(row.node);
+    reader.start_walk(match, trial.placed);
+    names_own_hosts_ = match.required != 0;
+    return match.available > 0;
   }
 
   // An edit may give a type to a job that has no GPUs.
   [[nodiscard]] bool wants_gpus(const Trial& trial) const {
-    const auto has = [&](Field field) { return state.field(component, trial.edited, field) > 0; };
-    return has(Field::gpus) || has(Field::gpus_per_node) || has(Field::gpus_per_task) ||
-           has(Field::gpus_per_socket);
+    return std::max({field(trial.edited, Field::gpus), field(trial.edited, Field::gpus_per_node),
+                     field(trial.edited, Field::gpus_per_task),
+                     field(trial.edited, Field::gpus_per_socket)}) > 0;
   }
 
-  void place_and_judge(Trial& trial) {
-    run(ir::Function::Place, trial);
+  [[gnu::always_inline]] void place_and_judge(Trial& trial) {
+    place(trial, ir::Fused::Judge);
     if (trial.fit() == Fit::TooFewNodes && has_room_for_another_class(trial)) {
       check(trial);
-      trial.outcome = trial.denials > 0 ? Outcome::Denied : Outcome::Spare;
+      trial.status = trial.denials > 0 ? TrialStatus::Denied : TrialStatus::Spare;
       return;
     }
     judge(trial);
-    if (trial.outcome == Outcome::Denied && program.rules_read_placement &&
-        trial[Placed::nodes] > trial[Placed::fewest_nodes]) {
+    if (trial[Placed::nodes] > trial[Placed::fewest_nodes] && trial.status == TrialStatus::Denied &&
+        tables.rules_read_placement) {
       try_fewer_nodes(trial);
     }
   }
 
   // Whether Slurm could give the job nodes of this class beside those of others.
   [[nodiscard]] bool has_room_for_another_class(const Trial& trial) const {
-    const bool hosts_elsewhere = match_.required == 0 && trial[Placed::walk_counted] == 0;
+    const bool hosts_elsewhere = !names_own_hosts_ && trial[Placed::walk_counted] == 0;
     return trial[Placed::nodes_high] >
            std::max<std::int64_t>(1, hosts_elsewhere ? trial[Placed::walk_required] : 0);
   }
 
-  void judge(Trial& trial) {
+  [[gnu::always_inline]] void judge(Trial& trial) {
     if (trial.fit() != Fit::Fits) {
-      trial.outcome = Outcome::Misfit;
+      trial.status = TrialStatus::Misfit;
       return;
     }
-    if (find_fault(trial, trial.edits)) return;
-    if (!check(trial) && find_fault(trial, trial.events)) return;
-    trial.outcome = trial.denials > 0 ? Outcome::Denied : Outcome::Passed;
+    if (has_fault(trial.edits)) return record_fault(trial, trial.edits);
+    if (!check(trial)) return record_fault(trial, trial.events);
+    trial.status = trial.denials > 0 ? TrialStatus::Denied : TrialStatus::Passed;
     if (trial.denials > 0 || !tables.has_charges) return;
-    const EventRange charges = run(ir::Function::Charge, trial);
+    const EventRange charges = trial.is_brief ? EventRange{trial.events.end, trial.fused_events.end}
+                                              : run(ir::Function::Charge, trial);
     trial.events.end = charges.end;
-    find_fault(trial, charges);
-    // Charges are added up only when asked for, unless that could change the verdict.
-    if (charges.end - charges.begin > 1 && sum_may_overflow(state.events_in(charges))) {
-      state.has_large_charges = true;
-    }
+    if (has_fault(charges)) record_fault(trial, charges);
+    if (charges.end - charges.begin > 1) weigh_charges(charges);
   }
 
-  bool find_fault(Trial& trial, EventRange range) {
-    const auto is_fault = [](const ir::Event& event) { return event.kind == ir::EventKind::Fault; };
-    if (std::ranges::none_of(state.events_in(range), is_fault)) [[likely]]
-      return false;
-    record_fault(trial, range);
-    return true;
+  [[nodiscard]] bool has_fault(EventRange range) const {
+    return scratch.machine.faulted && first_fault(range) != UINT32_MAX;
   }
 
+  [[nodiscard]] std::uint32_t first_fault(EventRange range) const;
   void record_fault(Trial& trial, EventRange range);
+  void weigh_charges(EventRange charges);
   void try_fewer_nodes(Trial& trial);
+  bool read_edited_constraint(ir::Handle constraint);
+  ir::Event* add_room_for_events();
 
-  Match match_;  // of the trial that was last started
+  bool names_own_hosts_ = false;  // of the trial that was last started
 };
 
 // Calls `visit` with the trials of each partition, or of each class in each partition.
@@ -240,8 +258,13 @@ void for_each_class(const CandidateEvaluator& evaluator, std::span<Trial> trials
   }
 }
 
-inline bool any_is(std::span<const Trial> trials, Outcome outcome) {
-  return std::ranges::find(trials, outcome, &Trial::outcome) != trials.end();
+// What stands in the place of a text that has faulted.
+inline std::string word_fault(const ir::Program& program, Wide fault) {
+  return "(" + program.faults[static_cast<std::size_t>(fault)].message + ")";
+}
+
+inline bool any_is(std::span<const Trial> trials, TrialStatus status) {
+  return std::ranges::find(trials, status, &Trial::status) != trials.end();
 }
 
 }  // namespace gpol::engine

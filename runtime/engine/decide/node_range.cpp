@@ -11,16 +11,16 @@ namespace {
 class RangeCapper {
  public:
   explicit RangeCapper(CandidateEvaluator& evaluator)
-      : evaluator_(evaluator), state_(evaluator.state) {}
+      : evaluator_(evaluator), outcome_(evaluator.outcome), all_counts_(evaluator.scratch.node_counts) {}
 
   void run(std::span<Trial> trials) {
-    state_.node_counts.clear();
+    all_counts_.clear();
     for_each_partition(evaluator_, trials, [&](std::span<Trial> partition) { survey(partition); });
-    for (const NodeCounts& counts : state_.node_counts) tighten(counts);
+    for (const NodeCounts& counts : all_counts_) tighten(counts);
     if (least_ == 0 && most_ == kMax31) return;
-    for (const NodeCounts& counts : state_.node_counts) settle(counts);
-    evaluator_.ruling.least_nodes = least_;
-    evaluator_.ruling.most_nodes = most_ == kMax31 ? 0 : most_;
+    for (const NodeCounts& counts : all_counts_) settle(counts);
+    evaluator_.result.least_nodes = static_cast<std::int32_t>(least_);
+    evaluator_.result.most_nodes = static_cast<std::int32_t>(most_ == kMax31 ? 0 : most_);
   }
 
  private:
@@ -28,13 +28,13 @@ class RangeCapper {
     std::int64_t usable = 0;
     for_each_class(evaluator_, partition, [&](std::span<Trial> types) {
       const auto found = std::ranges::find_if(types, [](const Trial& trial) {
-        return trial.outcome == Outcome::Passed || trial.outcome == Outcome::Spare;
+        return trial.status == TrialStatus::Passed || trial.status == TrialStatus::Spare;
       });
       if (found != types.end()) usable += (*found)[Placed::walk_available];
     });
 
     for (Trial& trial : partition) {
-      if (trial.outcome != Outcome::Passed) continue;
+      if (trial.status != TrialStatus::Passed) continue;
       const std::int64_t idle = trial[Placed::nodes];
       NodeCounts counts{&trial, std::min(idle, trial[Placed::fewest_nodes]),
                         std::max(idle, trial[Placed::most_nodes])};
@@ -50,13 +50,13 @@ class RangeCapper {
       if (!can_cap(trial)) counts.fewest = counts.most = idle;
       counts.first_passing = last_that_passes(trial, counts.fewest, -1, counts.rule_below);
       counts.last_passing = last_that_passes(trial, counts.most, 1, counts.rule_above);
-      state_.node_counts.push_back(counts);
+      all_counts_.push_back(counts);
     }
   }
 
   // Given a maximum, Slurm holds a job to one node for each of its GPUs, which may be too few.
   [[nodiscard]] bool can_cap(const Trial& trial) const {
-    const std::int64_t gpus = state_.field(evaluator_.component, trial.edited, Field::gpus);
+    const std::int64_t gpus = evaluator_.field(trial.edited, Field::gpus);
     return gpus <= 0 || trial[Placed::nodes] <= gpus;
   }
 
@@ -68,17 +68,19 @@ class RangeCapper {
   std::int64_t last_that_passes(const Trial& trial, std::int64_t end, std::int64_t step,
                                 std::uint32_t& broken) {
     std::int64_t nodes = trial[Placed::nodes];
-    if (nodes == end) return nodes;
-    state_.scratch_frame.assign(trial.placed, trial.placed + kPlaced.size());
+    if (nodes == end || evaluator_.surely_passes_on(trial, std::min(nodes, end), std::max(nodes, end))) {
+      return end;
+    }
     Trial probe = trial;
-    probe.placed = state_.scratch_frame.data();
-    const std::uint32_t mark = state_.event_count;
+    probe.placed = evaluator_.scratch.probe_frame.data();
+    std::copy_n(trial.placed, kPlaced.size(), probe.placed);
+    const std::uint32_t mark = outcome_.event_count;
     for (std::int64_t tried = 0; nodes != end && tried < limits::kNodeCountsTried; ++tried) {
       evaluator_.place_on(probe, nodes + step, needs_pool(trial, nodes + step));
       const bool passes =
           probe.fit() != Fit::Fits || (evaluator_.check(probe) && probe.denials == 0);
-      if (!passes) broken = state_.first_denial(probe);
-      state_.event_count = mark;
+      if (!passes) broken = outcome_.first_denial(probe);
+      outcome_.event_count = mark;
       if (!passes) break;
       nodes += step;
     }
@@ -94,9 +96,9 @@ class RangeCapper {
     const auto leaves_one = [&](const NodeCounts& other) {
       return std::max(least, other.first_passing) <= std::min(most, other.last_passing);
     };
-    if (!leaves_one(counts) || !leaves_one(state_.node_counts.front())) return;
-    if (least != least_) evaluator_.ruling.least_rule = counts.rule_below;
-    if (most != most_) evaluator_.ruling.most_rule = counts.rule_above;
+    if (!leaves_one(counts) || !leaves_one(all_counts_.front())) return;
+    if (least != least_) evaluator_.result.least_rule = counts.rule_below;
+    if (most != most_) evaluator_.result.most_rule = counts.rule_above;
     least_ = least;
     most_ = most;
   }
@@ -108,7 +110,7 @@ class RangeCapper {
     const std::int64_t low = std::max(least_, counts.fewest);
     const std::int64_t high = std::min(most_, counts.most);
     if (low > high) {
-      trial.outcome = Outcome::Dropped;
+      trial.status = TrialStatus::Dropped;
       return;
     }
     std::int64_t nodes = std::clamp(trial[Placed::nodes], low, high);
@@ -117,19 +119,21 @@ class RangeCapper {
       nodes = high > counts.last_passing ? counts.last_passing + 1 : counts.first_passing - 1;
     if (nodes == trial[Placed::nodes]) return;
     evaluator_.examine_on(trial, nodes, needs_pool(trial, nodes));
+    evaluator_.complete(trial);
     trial.placed[index(Placed::exact)] = 0;
-    if (spills && trial.outcome == Outcome::Passed) trial.outcome = Outcome::Denied;
+    if (spills && trial.status == TrialStatus::Passed) trial.status = TrialStatus::Denied;
   }
 
   CandidateEvaluator& evaluator_;
-  Deliberation& state_;
+  Outcome& outcome_;
+  std::vector<NodeCounts>& all_counts_;
   std::int64_t least_ = 0;
   std::int64_t most_ = kMax31;
 };
 
 }  // namespace
 
-void cap_node_range(CandidateEvaluator& evaluator, std::span<Trial> trials) {
+[[gnu::hot]] void cap_node_range(CandidateEvaluator& evaluator, std::span<Trial> trials) {
   RangeCapper(evaluator).run(trials);
 }
 

@@ -1,9 +1,7 @@
-// Adds a decision's charge events up into quotes.
+#include "engine/decide/quotes.hpp"
+
 #include <algorithm>
 #include <bit>
-
-#include "engine/decide/deliberation.hpp"
-#include "engine/report/placement.hpp"
 
 namespace gpol::engine {
 namespace {
@@ -49,33 +47,22 @@ void widen(std::optional<Quote>& range, const Quote& quote) {
                          std::max(range->most, quote.most)};
 }
 
-std::optional<Quote> quote_over(const Deliberation& state, const Ruling& ruling,
+std::optional<Quote> quote_over(const Outcome& outcome, const ComponentOutcome& result,
                                 std::uint32_t charge) {
   std::optional<Quote> range;
-  for (const Trial& trial : ruling.trials) {
-    if (trial.outcome != Outcome::Passed) continue;
-    const std::optional<Quote> quote = quote_on(state, trial, charge);
+  for (const Trial& trial : result.trials) {
+    if (trial.status != TrialStatus::Passed) continue;
+    const std::optional<Quote> quote = quote_on(outcome, trial, charge);
     if (!quote) return std::nullopt;
     widen(range, *quote);
   }
   return range;
 }
 
-// A shortcut takes no charges that could overflow.
-Quote glimpsed_quote(const Deliberation& state, std::uint32_t charge) {
-  std::optional<Quote> range;
-  const ir::Event* begin = state.glimpse.events.data();
-  for (const ir::Event* end : std::span(state.glimpse.ends).first(state.glimpse.passed)) {
-    widen(range, *quote_in(*state.program, {begin, end}, charge));
-    begin = end;
-  }
-  return *range;
-}
-
 }  // namespace
 
-std::optional<Quote> quote_on(const Deliberation& state, const Trial& trial, std::uint32_t charge) {
-  return quote_in(*state.program, state.events_in(trial.events), charge);
+[[gnu::hot]] std::optional<Quote> quote_on(const Outcome& outcome, const Trial& trial, std::uint32_t charge) {
+  return quote_in(*outcome.program, outcome.events_in(trial.events), charge);
 }
 
 bool sum_may_overflow(std::span<const ir::Event> charges) {
@@ -88,22 +75,14 @@ bool sum_may_overflow(std::span<const ir::Event> charges) {
   return numerator_bits + denominator_bits > 126;
 }
 
-bool add_up_charges(Deliberation& state) {
-  state.quotes.assign(state.program->charges.size(), {});
-  if (state.verdict != Verdict::Accept) return true;
-  for (std::uint32_t charge = 0; charge < state.quotes.size(); ++charge) {
-    if (!state.walked) {
-      state.quotes[charge] = glimpsed_quote(state, charge);
-      continue;
-    }
-    for (const Ruling& ruling : state.all_rulings()) {
-      std::optional<Quote> quote = quote_over(state, ruling, charge);
-      if (quote) quote = sum_of_quotes(state.quotes[charge], *quote);
-      if (!quote) return false;
-      state.quotes[charge] = *quote;
-    }
+[[gnu::hot]] std::optional<Quote> quote_for_job(const Outcome& outcome, std::uint32_t charge) {
+  std::optional<Quote> total = Quote{};
+  if (outcome.verdict != Verdict::Accept) return total;
+  for (const ComponentOutcome& result : outcome.all_components()) {
+    const std::optional<Quote> quote = quote_over(outcome, result, charge);
+    total = total && quote ? sum_of_quotes(*total, *quote) : std::nullopt;
   }
-  return true;
+  return total;
 }
 
 }  // namespace gpol::engine

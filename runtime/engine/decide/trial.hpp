@@ -8,7 +8,7 @@
 
 namespace gpol::engine {
 
-enum class Outcome : std::uint8_t {
+enum class TrialStatus : std::uint8_t {
   // Not placed:
   Unmatched,  // it lacks the GPU type, the constraint's features or the hosts
   Repeated,   // another GPU type of the same class stands for it
@@ -30,15 +30,18 @@ struct EventRange {
 struct Trial {
   std::uint32_t component = 0;
   std::uint32_t candidate = 0;  // into Program::candidates
-  Outcome outcome = Outcome::Unmatched;
+  TrialStatus status = TrialStatus::Unmatched;
   bool pooled = false;  // it holds the job only together with other classes
+  // Fused code has placed it: `placed` has ir::kJudgedSlots alone, and the rules have been run.
+  bool is_brief = false;
   std::uint32_t denials = 0;
   EventRange edits;
   EventRange events;
+  EventRange fused_events;
   std::int64_t* edited = nullptr;  // by Field; holds Program::edited_fields alone
   std::int64_t* placed = nullptr;  // by Placed
 
-  [[nodiscard]] bool is_placed() const { return outcome >= Outcome::Misfit; }
+  [[nodiscard]] bool is_placed() const { return status >= TrialStatus::Misfit; }
   [[nodiscard]] std::int64_t operator[](Placed slot) const { return placed[index(slot)]; }
   [[nodiscard]] Fit fit() const { return static_cast<Fit>((*this)[Placed::fit]); }
 };

@@ -1,11 +1,11 @@
-// The decision procedure: partitions, then candidates, then narrowing. docs/decisions.md has it in
-// words.
+#include "engine/decide/walk.hpp"
+
 #include <algorithm>
 #include <new>
 
-#include "engine/decide/candidate_evaluator.hpp"
+#include "engine/decide/blame.hpp"
 #include "engine/decide/narrowing.hpp"
-#include "engine/policy.hpp"
+#include "engine/decide/quotes.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::engine {
@@ -13,81 +13,94 @@ namespace {
 
 class ComponentWalk {
  public:
-  ComponentWalk(Deliberation& state, std::uint32_t position)
-      : evaluator_(state, position),
-        state_(state),
-        ruling_(evaluator_.ruling),
-        position_(position) {}
+  ComponentWalk(Outcome& outcome, Scratch& scratch, std::uint32_t position)
+      : evaluator_(outcome, scratch, position), outcome_(outcome), result_(evaluator_.result) {}
 
-  Verdict run() {
+  [[gnu::always_inline]] Verdict run() {
     const std::span<const std::uint32_t> partitions = choose_partitions();
     if (evaluator_.has_faulted()) return Verdict::Error;
     if (partitions.empty()) {
-      ruling_.cause = Ruling::Cause::NoPartition;
+      result_.cause = ComponentOutcome::Cause::NoPartition;
       return Verdict::Reject;
     }
 
-    Trial* const first = state_.trials.data() + state_.trial_count;
+    Trial* const first = outcome_.trials.data() + outcome_.trial_count;
     const std::size_t step =
-        ruling_.route != nullptr && ruling_.route->first ? 1 : partitions.size();
+        result_.route != nullptr && result_.route->first ? 1 : partitions.size();
     bool accepted = false;
     for (std::size_t i = 0; i < partitions.size() && !accepted; i += step) {
-      accepted = decide_among(add_trials(partitions.subspan(i, step)));
+      const std::span<Trial> trials = add_trials(partitions.subspan(i, step));
+      accepted = trials.size() == 1 ? decide_on(trials[0]) : decide_among(trials);
       if (evaluator_.has_faulted()) break;
     }
-    ruling_.trials = {first, state_.trials.data() + state_.trial_count};
+    result_.trials = {first, outcome_.trials.data() + outcome_.trial_count};
 
     if (evaluator_.has_faulted()) return Verdict::Error;
-    ruling_.accepted = accepted;
-    if (!accepted) find_blame();
+    result_.accepted = accepted;
+    result_.lacks_details = result_.lacks_details || !accepted;
     return accepted ? Verdict::Accept : Verdict::Reject;
   }
 
  private:
   std::span<const std::uint32_t> choose_partitions() {
-    const ir::Program& program = evaluator_.program;
     if (!evaluator_.component.partitions.empty()) return evaluator_.component.partitions;
-    if (!program.routes.empty() && !state_.binding->modifies) {
-      const std::span<const ir::Event> events = state_.events_in(evaluator_.run_route());
+    if (evaluator_.tables.has_routes && !outcome_.binding->modifies) {
+      const std::span<const ir::Event> events = outcome_.events_in(evaluator_.run_route());
       const auto first = std::ranges::min_element(events, {}, &ir::Event::id);
       if (first != events.end() && first->kind == ir::EventKind::RouteFault) {
-        ruling_.cause = Ruling::Cause::Fault;
-        ruling_.fault = static_cast<std::uint32_t>(first->a);
+        result_.cause = ComponentOutcome::Cause::Fault;
+        result_.fault = static_cast<std::uint32_t>(first->a);
         return {};
       }
       if (first != events.end()) {
-        ruling_.route = &program.routes[first->id];
+        result_.route = &outcome_.program->routes[first->id];
         return evaluator_.tables.route_partitions[first->id];
       }
     }
-    if (!program.cluster.default_partition) return {};
-    return {&*program.cluster.default_partition, 1};
+    return evaluator_.tables.route_partitions.back();
   }
 
   std::span<Trial> add_trials(std::span<const std::uint32_t> partitions) {
     const std::vector<std::uint32_t>& first = evaluator_.tables.first_candidate;
-    const std::size_t begin = state_.trial_count;
+    const std::size_t begin = outcome_.trial_count;
     std::size_t end = begin;
     for (const std::uint32_t partition : partitions) {
       for (std::uint32_t candidate = first[partition]; candidate < first[partition + 1];
            ++candidate) {
-        std::int64_t* const frames = state_.frames.data() + end * Deliberation::kTrialSlots;
-        state_.trials[end++] = {
-            .component = position_, .candidate = candidate, .placed = frames + kFields.size()};
+        Trial& trial = outcome_.trials[end++];
+        trial.component = evaluator_.position;
+        trial.candidate = candidate;
       }
     }
-    state_.trial_count = end;
-    return {state_.trials.data() + begin, end - begin};
+    outcome_.trial_count = end;
+    return {outcome_.trials.data() + begin, end - begin};
+  }
+
+  // With no others, there is nothing to pool with, and only the node range to narrow.
+  [[gnu::always_inline]] bool decide_on(Trial& trial) {
+    evaluator_.examine_with_own_edits(trial);
+    if (trial.status != TrialStatus::Passed) return false;
+    fix_edits(trial);
+    result_.lacks_details = !needs_no_narrowing(trial);
+    return true;
+  }
+
+  void fix_edits(const Trial& lead) {
+    result_.fixed = lead.edited;
+    result_.edits = lead.edits;
+    result_.pinned_type = kUnset;
+    result_.least_nodes = result_.most_nodes = 0;
   }
 
   // If narrowing drops the candidate that fixed the edits, the edits would suit a place where the
   // job cannot run, so a later candidate that is left gets to fix them.
-  bool decide_among(std::span<Trial> trials) {
+  [[gnu::noinline, gnu::hot]] bool decide_among(std::span<Trial> trials) {
+    for (Trial& trial : trials) CandidateEvaluator::reset(trial, nullptr, {});
     std::size_t from = 0;
     const Trial* lead = attempt(trials, from);
-    while (lead != nullptr && lead->outcome != Outcome::Passed && !evaluator_.has_faulted() &&
-           !evaluator_.program.edits.empty()) {
-      const Trial* const left = &*std::ranges::find(trials, Outcome::Passed, &Trial::outcome);
+    while (lead != nullptr && lead->status != TrialStatus::Passed && !evaluator_.has_faulted() &&
+           !evaluator_.outcome.program->edits.empty()) {
+      const Trial* const left = &*std::ranges::find(trials, TrialStatus::Passed, &Trial::status);
       if (left < lead) break;
       const auto next = static_cast<std::size_t>(left - trials.data());
       lead = attempt(trials, next);
@@ -101,10 +114,7 @@ class ComponentWalk {
   const Trial* attempt(std::span<Trial> trials, std::size_t from) {
     Trial* const lead = find_lead(trials, trials.data() + from);
     if (lead == nullptr) return nullptr;
-    ruling_.fixed = lead->edited;
-    ruling_.edits = lead->edits;
-    ruling_.pinned_type = kUnset;
-    ruling_.least_nodes = ruling_.most_nodes = 0;
+    fix_edits(*lead);
 
     bool settled = true;
     for (Trial& trial : trials) {
@@ -120,15 +130,18 @@ class ComponentWalk {
   }
 
   [[nodiscard]] bool needs_no_narrowing(const Trial& trial) const {
-    if (trial.outcome != Outcome::Passed) return trial.outcome <= Outcome::Misfit;
-    return !evaluator_.program.rules_read_placement ||
+    if (trial.status != TrialStatus::Passed) return trial.status <= TrialStatus::Misfit;
+    return !evaluator_.tables.rules_read_placement ||
            trial[Placed::nodes_low] >= trial[Placed::nodes_high];
   }
 
   // For a trial that has been examined, with whatever edits.
   void share_edits(Trial& trial, const Trial& lead) {
     if (&trial == &lead) return;
-    if (trial.is_placed() && evaluator_.has_same_edits(trial, lead.edited)) {
+    const auto is_same = [&](Field field) {
+      return trial.edited[index(field)] == lead.edited[index(field)];
+    };
+    if (trial.is_placed() && std::ranges::all_of(outcome_.program->edited_fields, is_same)) {
       trial.edits = lead.edits;
     } else {
       evaluator_.examine(trial, lead.edited, lead.edits);
@@ -144,105 +157,90 @@ class ComponentWalk {
       for (Trial& trial : partition) {
         evaluator_.examine_with_own_edits(trial);
         examined_end_ = &trial + 1;
-        if (trial.outcome == Outcome::Passed) return &trial;
-        if (trial.outcome == Outcome::Faulted) return nullptr;
-        if (trial.outcome == Outcome::Spare && spare == nullptr) spare = &trial;
+        if (trial.status == TrialStatus::Passed) return &trial;
+        if (trial.status == TrialStatus::Faulted) return nullptr;
+        if (trial.status == TrialStatus::Spare && spare == nullptr) spare = &trial;
       }
       if (spare != nullptr) {
         for (Trial& trial : partition) share_edits(trial, *spare);
       }
       if (partition.size() > 1) pool_partition(evaluator_, partition);
       if (evaluator_.has_faulted()) return nullptr;
-      const auto passed = std::ranges::find(partition, Outcome::Passed, &Trial::outcome);
+      const auto passed = std::ranges::find(partition, TrialStatus::Passed, &Trial::status);
       if (passed != partition.end()) return &*passed;
     }
     return nullptr;
   }
 
-  void find_blame() {
-    const bool some_passed = any_is(ruling_.trials, Outcome::Dropped);
-    Trial* blamed = nullptr;
-    for (Trial& trial : ruling_.trials) {
-      if (trial.outcome != Outcome::Denied) continue;
-      if (trial.fit() != Fit::Fits && !trial.pooled && !some_passed) continue;
-      if (blamed == nullptr || trial.denials < blamed->denials) blamed = &trial;
-    }
-    if (blamed != nullptr) {
-      ruling_.cause = Ruling::Cause::Denied;
-      ruling_.blamed = blamed;
-    } else {
-      blame_misfit();
-    }
-  }
-
-  void blame_misfit() {
-    Trial* nearest = nullptr;
-    Trial* first = nullptr;
-    for (Trial& trial : ruling_.trials) {
-      if (!trial.is_placed()) continue;
-      if (nearest == nullptr || is_nearer(state_, trial, *nearest)) nearest = &trial;
-      // What rules say of GPUs on a class that has none would only mislead.
-      const bool lacks_gpus = trial[Placed::gpus] > 0 && evaluator_.node_class(trial).gpus.empty();
-      if (first == nullptr && !lacks_gpus) first = &trial;
-    }
-    ruling_.cause = nearest == nullptr ? Ruling::Cause::Unmatched : Ruling::Cause::Misfit;
-    ruling_.nearest = nearest;
-    ruling_.blamed = first == nullptr ? nearest : first;
-    if (nearest != nullptr) evaluator_.check(*ruling_.blamed);
-  }
-
   CandidateEvaluator evaluator_;
-  Deliberation& state_;
-  Ruling& ruling_;
-  std::uint32_t position_;
+  Outcome& outcome_;
+  ComponentOutcome& result_;
   const Trial* examined_end_ = nullptr;  // find_lead got this far
 };
 
-void make_room_for_trials(Deliberation& state, const Binding& binding) {
-  if (state.trials.size() < binding.most_trials) {
-    state.frames.resize(binding.most_trials * Deliberation::kTrialSlots);
-    state.trials.resize(binding.most_trials);
+[[gnu::cold]] void make_room_for_trials(Outcome& outcome, const Binding& binding) {
+  const std::size_t trials = std::max<std::size_t>(outcome.trials.size(), binding.most_trials);
+  const std::size_t components = std::max<std::size_t>(outcome.components.size(), binding.size);
+  outcome.trials.clear();  // should an allocation fail, no trial is left without its frames
+  outcome.pinned_frames.resize(components * kFields.size());
+  outcome.components.resize(components);
+  outcome.frames.resize(trials * Outcome::kTrialSlots);
+  outcome.trials.resize(trials);
+  for (std::size_t i = 0; i < trials; ++i) {
+    outcome.trials[i].placed = &outcome.frames[i * Outcome::kTrialSlots + kFields.size()];
   }
-  if (state.rulings.size() < binding.size) {
-    state.pinned_frames.resize(binding.size * kFields.size());
-    state.rulings.resize(binding.size);
+}
+
+const char* find_breakdown(const Outcome& outcome, const ir::Machine& machine) {
+  if (machine.out_of_memory) throw std::bad_alloc();
+  static_assert(limits::kStringBytes == 1 << 20);
+  if (machine.exhausted) return "the policy made a text that is past the limit of 1 MiB";
+  for (std::uint32_t i = 0; i < outcome.program->charges.size(); ++i) {
+    if (!quote_for_job(outcome, i)) return "overflow in adding up the charges";
   }
+  return nullptr;
 }
 
 }  // namespace
 
-void deliberate(Deliberation& state, const Binding& binding) {
-  make_room_for_trials(state, binding);
-  state.binding = &binding;
-  state.walked = true;
-  state.program = &binding.policy->program();
-  state.tables = &binding.policy->tables();
-  state.symbols.reset(&binding.symbols);
-  state.machine.symbols = &state.symbols;
-  state.machine.program = state.program;
-  state.machine.exhausted = state.machine.out_of_memory = false;
-  state.trial_count = 0;
-  state.event_count = 0;
-  state.has_large_charges = binding.size > 1;
-  state.breakdown = {};
-  state.written = Deliberation::Written::Nothing;
+[[gnu::hot]] void decide(const Binding& binding, Outcome& outcome, Scratch& scratch) {
+  if (outcome.trials.size() < binding.most_trials || outcome.components.size() < binding.size) {
+    make_room_for_trials(outcome, binding);
+  }
+  ir::Machine& machine = scratch.machine;
+  outcome.binding = &binding;
+  machine.program = outcome.program = binding.program;
+  outcome.tables = binding.tables;
+  outcome.symbols.reset(&binding.symbols);
+  machine.symbols = &outcome.symbols;
+  machine.exhausted = machine.out_of_memory = machine.faulted = false;
+  outcome.trial_count = outcome.event_count = 0;
+  outcome.has_large_charges = binding.size > 1;
+  outcome.breakdown = nullptr;
 
   Verdict verdict = binding.verdict;
   for (std::uint32_t i = 0; i < binding.size; ++i) {
-    state.rulings[i] = {};
-    if (binding.verdict == Verdict::Accept)
-      verdict = std::max(verdict, ComponentWalk(state, i).run());
+    outcome.components[i] = {};
+    if (binding.verdict != Verdict::Accept) continue;
+    verdict = std::max(verdict, ComponentWalk(outcome, scratch, i).run());
   }
-  if (state.machine.out_of_memory) throw std::bad_alloc();
-  state.verdict = verdict;
+  outcome.verdict = verdict;
+  if (machine.exhausted || machine.out_of_memory || outcome.has_large_charges) [[unlikely]] {
+    outcome.breakdown = find_breakdown(outcome, machine);
+    if (outcome.breakdown != nullptr) outcome.verdict = Verdict::Error;
+  }
+}
 
-  if (state.machine.exhausted) {
-    static_assert(limits::kStringBytes == 1 << 20);
-    state.breakdown = "the policy made a text that is past the limit of 1 MiB";
-  } else if (state.has_large_charges && !add_up_charges(state)) {
-    state.breakdown = "overflow in adding up the charges";
+[[gnu::hot]] void add_details(Outcome& outcome, Scratch& scratch) {
+  for (std::uint32_t i = 0; i < outcome.binding->size; ++i) {
+    ComponentOutcome& result = outcome.components[i];
+    if (!result.lacks_details) continue;
+    CandidateEvaluator evaluator(outcome, scratch, i);
+    scratch.machine.out_of_memory = false;
+    result.accepted ? cap_node_range(evaluator, result.trials.last(1)) : assign_blame(evaluator);
+    if (scratch.machine.out_of_memory) throw std::bad_alloc();
+    result.lacks_details = false;
   }
-  if (!state.breakdown.empty()) state.verdict = Verdict::Error;
 }
 
 }  // namespace gpol::engine

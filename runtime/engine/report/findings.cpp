@@ -1,55 +1,61 @@
-// Puts a ruling into words.
+#include "engine/report/findings.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "engine/decide/candidate_evaluator.hpp"
-#include "engine/decision.hpp"
+#include "engine/decide/blame.hpp"
 #include "engine/policy.hpp"
+#include "engine/refusals.hpp"
 #include "engine/report/fit_messages.hpp"
-#include "engine/report/refusals.hpp"
+#include "request/derived.hpp"
 
 namespace gpol::engine {
 namespace {
 
-Problem word_misfit(const Deliberation& state, const Trial& trial,
-                    Problem (*explain)(const Misfit&)) {
-  const Component& component = *state.binding->components[trial.component];
+using Cause = ComponentOutcome::Cause;
+
+Problem word_misfit(CandidateEvaluator& evaluator, Trial& trial, Problem (*explain)(const Misfit&)) {
+  evaluator.complete(trial);
   std::array<std::int64_t, kFields.size()> fields{};
   for (std::uint32_t i = 0; i < fields.size(); ++i) {
-    fields[i] = state.field(component, trial.edited, Field{i});
+    fields[i] = evaluator.field(trial.edited, Field{i});
   }
-  return explain({state.program->cluster,
-                  state.candidate(trial),
+  const ir::Program& program = *evaluator.outcome.program;
+  return explain({program.cluster,
+                  program.candidates[trial.candidate],
                   fields,
                   {trial.placed, kPlaced.size()},
-                  state.symbols});
+                  evaluator.outcome.symbols});
 }
 
 // A candidate has to match the request both as it came and as it was edited.
-std::optional<Problem> word_replaced(const Deliberation& state, const Component& component,
+std::optional<Problem> word_replaced(const Outcome& outcome, const Component& component,
                                      const Trial& trial) {
   for (const Field field : {Field::constraint, Field::gpu_type}) {
     const ir::Handle asked = component.frame[index(field)];
-    const ir::Handle written = state.field(component, trial.edited, field);
+    const ir::Handle written = outcome.field(component, trial.edited, field);
     if (asked == kUnset || written == kUnset || asked == written) continue;
     const bool type = field == Field::gpu_type;
     return Problem{.rule = std::string(type ? misfit_rule(Fit::GpuType) : "slurm.no_such_feature"),
                    .message = fmt::format(
                        "the policy changes the job's {} from {} to {}, and no node suits both",
-                       type ? "GPU type" : "constraint", state.symbols.text(asked),
-                       state.symbols.text(written))};
+                       type ? "GPU type" : "constraint", outcome.symbols.text(asked),
+                       outcome.symbols.text(written))};
   }
   return std::nullopt;
 }
 
 // A trial whose class the constraint and the host lists allow can only lack the GPU type.
-Problem word_unmatched(Deliberation& state, const Component& component, const Ruling& ruling) {
+Problem word_unmatched(CandidateEvaluator& evaluator) {
+  const Outcome& outcome = evaluator.outcome;
+  const Component& component = evaluator.component;
+  const ComponentOutcome& result = evaluator.result;
   std::vector<std::uint32_t> partitions;
   const Trial* culprit = nullptr;
-  for (const Trial& trial : ruling.trials) {
-    const std::uint32_t partition = state.candidate(trial).partition;
+  for (const Trial& trial : result.trials) {
+    const std::uint32_t partition = outcome.candidate(trial).partition;
     if (partitions.empty() || partitions.back() != partition) partitions.push_back(partition);
     // One that was edited had matched the request as it came.
     if (culprit == nullptr || (culprit->edited == nullptr && trial.edited != nullptr)) {
@@ -60,74 +66,81 @@ Problem word_unmatched(Deliberation& state, const Component& component, const Ru
     return {.rule = std::string(misfit_rule(Fit::TooFewNodes)),
             .message = "the job's partitions have no nodes"};
   }
-  const auto [matcher, matchable] = state.matcher(component, culprit->edited);
-  const ir::Handle type = state.field(component, culprit->edited, Field::gpu_type);
-  for (const Trial& trial : ruling.trials) {
-    if (!matchable || matcher.match(state.candidate(trial).node).available <= 0) continue;
-    const auto replaced = word_replaced(state, component, *culprit);
+  const auto [matcher, matchable] = evaluator.matcher(culprit->edited);
+  const ir::Handle type = outcome.field(component, culprit->edited, Field::gpu_type);
+  for (const Trial& trial : result.trials) {
+    if (!matchable || matcher.match(outcome.candidate(trial).node).available <= 0) continue;
+    const auto replaced = word_replaced(outcome, component, *culprit);
     if (replaced && (type == kUnset || replaced->rule == misfit_rule(Fit::GpuType)))
       return *replaced;
     if (type != kUnset) {
-      return refuse_gpu_type(state.program->cluster, partitions, state.symbols.text(type));
+      return refuse_gpu_type(outcome.program->cluster, partitions, outcome.symbols.text(type));
     }
   }
-  return matcher.explain(state.candidate(*culprit).partition);
+  return matcher.explain(outcome.candidate(*culprit).partition);
 }
 
-// How much a candidate has of what the job lacks there.
-std::int64_t room_on(const Deliberation& state, const Trial& trial) {
-  const Candidate& candidate = state.candidate(trial);
-  const auto constant = [&](Constant slot) { return candidate.constants[index(slot)]; };
-  switch (trial.fit()) {
-    case Fit::TimeLimit: return constant(Constant::max_time);
-    case Fit::NodeLimit: return constant(Constant::max_nodes);
-    case Fit::MemoryLimit: return constant(Constant::max_memory_per_cpu);
-    case Fit::Gpus: return constant(Constant::gpus);
-    case Fit::Cpus: return constant(Constant::cpus);
-    case Fit::Memory: return state.program->cluster.nodes[candidate.node].memory;
-    case Fit::TooFewNodes: return trial[Placed::walk_available] - trial[Placed::fewest_nodes];
-    default: return 0;
+std::optional<Problem> built_in_reason(CandidateEvaluator& evaluator) {
+  switch (evaluator.result.cause) {
+    case Cause::NoPartition: return refuse_no_partition(evaluator.outcome.program->cluster);
+    case Cause::Misfit: return word_misfit(evaluator, *evaluator.result.nearest, explain_misfit);
+    case Cause::Unmatched: return word_unmatched(evaluator);
+    default: return std::nullopt;
   }
+}
+
+std::string_view first_problem(const Binding& binding) {
+  const auto kind =
+      binding.verdict == Verdict::Error ? Problem::Kind::Unreadable : Problem::Kind::Refusal;
+  for (std::uint32_t i = 0; i < binding.size; ++i) {
+    const Component& component = binding.component(i);
+    for (const auto* problems : {&component.request->problems, &component.problems}) {
+      const auto found = std::ranges::find(*problems, kind, &Problem::kind);
+      if (found != problems->end()) return found->rule;
+    }
+  }
+  return {};
 }
 
 class FindingWriter {
  public:
-  FindingWriter(Decision& decision, Deliberation& state, std::uint32_t position)
-      : decision_(decision),
-        state_(state),
-        program_(*state.program),
-        ruling_(state.rulings[position]),
-        position_(position) {}
+  FindingWriter(CandidateEvaluator& evaluator, bool located, std::vector<Finding>& findings)
+      : evaluator_(evaluator),
+        outcome_(evaluator.outcome),
+        program_(*outcome_.program),
+        result_(evaluator.result),
+        located_(located),
+        findings_(findings) {}
 
   void write() {
-    const Component& component = *state_.binding->components[position_];
+    const Component& component = evaluator_.component;
     for (const Problem& problem : component.request->problems) add_problem(problem, nullptr);
     for (const Problem& problem : component.problems) add_problem(problem, nullptr);
-    if (const auto reason = built_in_reason(state_, position_))
-      add_problem(*reason, ruling_.nearest);
-    if (ruling_.cause == Ruling::Cause::Fault) add_fault();
-    if (state_.verdict == Verdict::Accept) {
+    if (const auto reason = built_in_reason(evaluator_))
+      add_problem(*reason, result_.nearest);
+    if (result_.cause == Cause::Fault) add_fault();
+    if (outcome_.verdict == Verdict::Accept) {
       add_never_starts();
       add_notices();
     }
-    Deliberation::for_each_shown(ruling_, [&](const Trial& trial) { add_rules(trial); });
+    result_.for_each_shown([&](Trial& trial) { add_rules(trial); });
     for (auto& [place, finding] : in_source_order_) {
-      state_.report.findings.push_back(std::move(finding));
+      findings_.push_back(std::move(finding));
     }
   }
 
  private:
   [[nodiscard]] Finding finding_on(const Trial* trial) const {
-    Finding finding{.component = position_};
-    if (trial != nullptr) {
-      finding.partition = program_.cluster.partitions[state_.candidate(*trial).partition].name;
-      finding.node = program_.cluster.nodes[state_.candidate(*trial).node].name;
+    Finding finding{.component = evaluator_.position};
+    if (trial != nullptr && located_) {
+      finding.partition = program_.cluster.partitions[evaluator_.candidate(*trial).partition].name;
+      finding.node = program_.cluster.nodes[evaluator_.candidate(*trial).node].name;
     }
     return finding;
   }
 
   [[nodiscard]] std::string locate(Span span) const {
-    return state_.binding->policy->sources().location(span);
+    return located_ ? outcome_.binding->policy->sources().location(span) : "";
   }
 
   void add_problem(const Problem& problem, const Trial* trial) {
@@ -139,31 +152,31 @@ class FindingWriter {
     finding.message = problem.message;
     finding.hint = problem.hint;
     finding.slurm_error = slurm_error_of(problem.rule);
-    state_.report.findings.push_back(std::move(finding));
+    findings_.push_back(std::move(finding));
   }
 
   void add_fault() {
-    const ir::Fault& fault = program_.faults[ruling_.fault];
+    const ir::Fault& fault = program_.faults[result_.fault];
     add_problem({Problem::Kind::Unreadable, std::string(kFaultRule), fault.message},
-                ruling_.blamed);
-    state_.report.findings.back().at = locate(fault.span);
+                result_.blamed);
+    findings_.back().at = locate(fault.span);
   }
 
   // Only if it would start nowhere.
   void add_never_starts() {
-    const Trial* first = nullptr;
-    for (const Trial& trial : ruling_.trials) {
-      if (trial.outcome != Outcome::Passed) continue;
+    Trial* first = nullptr;
+    for (Trial& trial : result_.trials) {
+      if (trial.status != TrialStatus::Passed) continue;
       if (trial[Placed::never_starts] == 0) return;
       if (first == nullptr) first = &trial;
     }
-    add_problem(word_misfit(state_, *first, explain_never_starts), first);
+    add_problem(word_misfit(evaluator_, *first, explain_never_starts), first);
   }
 
   void add_notices() {
-    const Trial& trial = *std::ranges::find(ruling_.trials, Outcome::Passed, &Trial::outcome);
-    const auto changed = [&](Field field) { return is_net_edit(state_, position_, field); };
-    for (const ir::Event& event : state_.events_in(ruling_.edits)) {
+    Trial& trial = *std::ranges::find(result_.trials, TrialStatus::Passed, &Trial::status);
+    const auto changed = [&](Field field) { return is_net_edit(evaluator_, field); };
+    for (const ir::Event& event : outcome_.events_in(result_.edits)) {
       if (event.kind != ir::EventKind::Edit) continue;
       const ir::Edit& edit = program_.edits[event.id];
       if (!edit.notice) continue;
@@ -174,7 +187,7 @@ class FindingWriter {
       Finding finding = finding_on(&trial);
       finding.rule = "notice";
       finding.mode = FindingMode::Notice;
-      finding.message = decision_.render(trial, *edit.notice);
+      finding.message = evaluator_.render(trial, *edit.notice);
       finding.at = locate(edit.span);
       const auto same = [&](const auto& entry) { return entry.second.message == finding.message; };
       if (std::ranges::none_of(in_source_order_, same)) {
@@ -183,12 +196,9 @@ class FindingWriter {
     }
   }
 
-  void add_rules(const Trial& trial) {
-    for (const ir::Event& event : state_.events_in(trial.events)) {
-      const bool faulted = event.kind == ir::EventKind::RuleFault && trial.fit() == Fit::Fits;
-      if (event.kind != ir::EventKind::Deny && event.kind != ir::EventKind::Advise && !faulted) {
-        continue;
-      }
+  void add_rules(Trial& trial) {
+    for (const ir::Event& event : outcome_.events_in(trial.events)) {
+      if (event.kind != ir::EventKind::Deny && !advises(event, trial)) continue;
       const ir::Rule& rule = program_.rules[event.id];
       const auto [entry, is_new] = in_source_order_.try_emplace(place_of(rule.span, event.id));
       if (!is_new) continue;
@@ -197,14 +207,14 @@ class FindingWriter {
       finding.mode = rule.mode == ir::Mode::Deny   ? FindingMode::Deny
                      : rule.mode == ir::Mode::Warn ? FindingMode::Warn
                                                    : FindingMode::Audit;
-      if (faulted) {
+      if (event.kind == ir::EventKind::RuleFault) {
         const ir::Fault& fault = program_.faults[static_cast<std::size_t>(event.a)];
         finding.message = "the rule could not be checked: " + fault.message;
         finding.at = locate(fault.span);
         continue;
       }
-      finding.message = decision_.render(trial, rule.message);
-      if (rule.hint) finding.hint = decision_.render(trial, *rule.hint);
+      finding.message = evaluator_.render(trial, rule.message);
+      if (rule.hint) finding.hint = evaluator_.render(trial, *rule.hint);
       finding.at = locate(rule.span);
       finding.slurm_error = rule.slurm_error;
     }
@@ -214,47 +224,71 @@ class FindingWriter {
   using Place = std::array<std::uint32_t, 3>;
   static Place place_of(Span span, std::uint32_t id) { return {span.file, span.begin, id}; }
 
-  Decision& decision_;
-  Deliberation& state_;
+  CandidateEvaluator& evaluator_;
+  Outcome& outcome_;
   const ir::Program& program_;
-  const Ruling& ruling_;
-  std::uint32_t position_;
+  const ComponentOutcome& result_;
+  bool located_;
+  std::vector<Finding>& findings_;
   std::map<Place, Finding> in_source_order_;
 };
 
 }  // namespace
 
-bool is_nearer(const Deliberation& state, const Trial& trial, const Trial& other) {
-  if (trial.fit() == other.fit()) return room_on(state, trial) > room_on(state, other);
-  return nearness(trial.fit()) > nearness(other.fit());
+[[gnu::hot]] bool may_have_findings(const CandidateEvaluator& evaluator) {
+  const ComponentOutcome& result = evaluator.result;
+  bool found = !result.accepted || !evaluator.component.request->problems.empty() ||
+               !evaluator.component.problems.empty() ||
+               (evaluator.tables.has_notices && result.edits.begin != result.edits.end);
+  result.for_each_shown([&](const Trial& trial) {
+    found = found || trial[Placed::never_starts] != 0;
+    for (const ir::Event& event : evaluator.outcome.events_in(trial.events)) {
+      found = found || advises(event, trial);
+    }
+  });
+  return found;
 }
 
-std::optional<Problem> built_in_reason(Deliberation& state, std::uint32_t component) {
-  const Ruling& ruling = state.rulings[component];
-  switch (ruling.cause) {
-    case Ruling::Cause::NoPartition: return refuse_no_partition(state.program->cluster);
-    case Ruling::Cause::Misfit: return word_misfit(state, *ruling.nearest, explain_misfit);
-    case Ruling::Cause::Unmatched:
-      return word_unmatched(state, *state.binding->components[component], ruling);
-    default: return std::nullopt;
+[[gnu::hot]] std::string_view built_in_refusal(Outcome& outcome, Scratch& scratch, std::string& kept) {
+  if (outcome.binding->verdict != Verdict::Accept) return first_problem(*outcome.binding);
+  if (outcome.verdict == Verdict::Error) return kFaultRule;
+  for (std::uint32_t i = 0; i < outcome.binding->size; ++i) {
+    const ComponentOutcome& result = outcome.components[i];
+    if (result.cause == Cause::Misfit) return misfit_rule(result.nearest->fit());
+    if (result.cause == Cause::NoPartition) return kNoPartitionRule;
+    if (result.cause != Cause::Unmatched) continue;
+    CandidateEvaluator evaluator(outcome, scratch, i);
+    if (evaluator.component.matcher.is_plain() && !outcome.tables->edited[index(Field::constraint)]) {
+      return misfit_rule(Fit::GpuType);
+    }
+    return kept = word_unmatched(evaluator).rule;
   }
+  return {};
 }
 
-Problem word_obstacle(Deliberation& state, const Trial& trial) {
-  if (trial.is_placed()) return word_misfit(state, trial, explain_misfit);
-  const Component& component = *state.binding->components[trial.component];
-  const auto [matcher, matchable] = state.matcher(component, trial.edited);
-  const Candidate& candidate = state.candidate(trial);
+bool is_net_edit(const CandidateEvaluator& evaluator, Field field) {
+  const std::optional<Field> flag = filled_flag_of(field);
+  const auto given_in = [&](const std::int64_t* edited) {
+    return flag && evaluator.field(edited, *flag) != 0 ? kUnset : evaluator.field(edited, field);
+  };
+  return given_in(nullptr) != given_in(evaluator.result.fixed);
+}
+
+Problem word_obstacle(CandidateEvaluator& evaluator, Trial& trial) {
+  if (trial.is_placed()) return word_misfit(evaluator, trial, explain_misfit);
+  const Outcome& outcome = evaluator.outcome;
+  const auto [matcher, matchable] = evaluator.matcher(trial.edited);
+  const CandidateRow& candidate = evaluator.candidate(trial);
   if (!matchable) return matcher.explain(candidate.partition);
-  const ir::Handle type = state.field(component, trial.edited, Field::gpu_type);
+  const ir::Handle type = evaluator.field(trial.edited, Field::gpu_type);
   return {.rule = std::string(misfit_rule(Fit::GpuType)),
           .message = matcher.match(candidate.node).available == 0
                          ? "the job's constraint or host lists leave it no node of this class"
-                         : "the job needs GPUs of type " + std::string(state.symbols.text(type))};
+                         : "the job needs GPUs of type " + std::string(outcome.symbols.text(type))};
 }
 
-void add_findings(Decision& decision, Deliberation& state, std::uint32_t component) {
-  FindingWriter(decision, state, component).write();
+void add_findings(CandidateEvaluator& evaluator, bool located, std::vector<Finding>& findings) {
+  FindingWriter(evaluator, located, findings).write();
 }
 
 }  // namespace gpol::engine

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "request/derived.hpp"
+#include "engine/refusals.hpp"
 #include "schema/quantity.hpp"
 #include "support/text.hpp"
 

@@ -12,33 +12,6 @@
 
 namespace gpol::engine {
 
-constexpr std::string_view misfit_rule(Fit fit) {
-  switch (fit) {
-    case Fit::TimeLimit: return "slurm.time_limit";
-    case Fit::NodeLimit: return "slurm.node_limit";
-    case Fit::MemoryLimit: return "slurm.memory_limit";
-    case Fit::Edits:
-    case Fit::NodeCount:
-    case Fit::TaskCount: return "slurm.conflict";
-    default: return "slurm.does_not_fit";
-  }
-}
-
-// Where no candidate fits, one of those that came nearest is explained.
-constexpr int nearness(Fit fit) {
-  switch (fit) {
-    case Fit::GpuType: return 0;
-    case Fit::Gres:
-    case Fit::Shape: return 1;
-    case Fit::Gpus: return 2;
-    case Fit::Cpus:
-    case Fit::Memory: return 3;
-    case Fit::TooFewNodes:
-    case Fit::Binding: return 4;
-    default: return 5;
-  }
-}
-
 struct Misfit {
   const Cluster& cluster;
   const Candidate& candidate;

@@ -4,56 +4,58 @@
 #include <map>
 #include <set>
 
-#include "engine/decide/candidate_evaluator.hpp"
-#include "schema/hostlist.hpp"
+#include "engine/decide/blame.hpp"
+#include "engine/report/findings.hpp"
+#include "engine/report/write_report.hpp"
 
 namespace gpol::engine {
 namespace {
 
 class NarrowingReasons {
  public:
-  NarrowingReasons(Deliberation& state, std::uint32_t position)
-      : evaluator_(state, position),
-        state_(state),
-        ruling_(evaluator_.ruling),
-        position_(position) {}
+  NarrowingReasons(CandidateEvaluator& evaluator, Report& report)
+      : evaluator_(evaluator),
+        outcome_(evaluator.outcome),
+        result_(evaluator.result),
+        narrowings_(report.narrowings),
+        position_(evaluator.position) {}
 
   void write(const Request& narrowed) {
     std::map<std::uint32_t, Rules> excluded;  // by node class
-    for_each_partition(evaluator_, ruling_.trials, [&](std::span<Trial> partition) {
-      if (!any_is(partition, Outcome::Passed)) {
+    for_each_partition(evaluator_, result_.trials, [&](std::span<Trial> partition) {
+      if (!any_is(partition, TrialStatus::Passed)) {
         add_partition(partition);
         return;
       }
       for (const Trial& trial : partition) {
-        if (trial.outcome == Outcome::Denied) {
-          add_broken(trial, excluded[state_.candidate(trial).node]);
+        if (trial.status == TrialStatus::Denied) {
+          add_broken(trial, excluded[evaluator_.candidate(trial).node]);
         }
       }
     });
     for (const auto& [node, rules] : excluded) {
-      const std::string hosts = compress_hosts(evaluator_.program.cluster.nodes[node].host_names);
+      const std::string& hosts = evaluator_.tables.host_lists[node];
       add(Narrowing::Kind::Exclude, hosts, "excluded " + hosts, rules);
     }
-    if (ruling_.pinned_type != kUnset) {
-      const std::string type(state_.symbols.text(ruling_.pinned_type));
-      add(Narrowing::Kind::GpuType, type, "set the GPU type to " + type, {ruling_.pin_rule});
+    if (result_.pinned_type != kUnset) {
+      const std::string type(outcome_.symbols.text(result_.pinned_type));
+      add(Narrowing::Kind::GpuType, type, "set the GPU type to " + type, {result_.pin_rule});
     }
-    if (ruling_.least_nodes != 0 || ruling_.most_nodes != 0) add_node_range(narrowed);
+    if (result_.caps_nodes()) add_node_range(narrowed);
   }
 
  private:
   using Rules = std::set<std::uint32_t>;
 
   void add_cap_rules(Rules& rules) const {
-    if (ruling_.least_nodes != 0) rules.insert(ruling_.least_rule);
-    if (ruling_.most_nodes != 0) rules.insert(ruling_.most_rule);
+    if (result_.least_nodes != 0) rules.insert(result_.least_rule);
+    if (result_.most_nodes != 0) rules.insert(result_.most_rule);
   }
 
   void add_broken(const Trial& trial, Rules& rules) const {
     // A class is also denied where a rule faults on it, or too many node counts are left to try.
     if (trial.denials == 0) rules.insert(kNoRule);
-    for (const ir::Event& event : state_.events_in(trial.events)) {
+    for (const ir::Event& event : outcome_.events_in(trial.events)) {
       if (event.kind == ir::EventKind::Deny) rules.insert(event.id);
     }
   }
@@ -70,25 +72,25 @@ class NarrowingReasons {
 
   void add_partition(std::span<Trial> partition) {
     const std::string& name =
-        evaluator_.program.cluster.partitions[state_.candidate(partition.front()).partition].name;
+        evaluator_.outcome.program->cluster.partitions[evaluator_.candidate(partition.front()).partition].name;
     const std::string change = "left out partition " + name;
     Rules rules;
     for (const Trial& trial : partition) {
-      if (trial.outcome == Outcome::Denied) add_broken(trial, rules);
+      if (trial.status == TrialStatus::Denied) add_broken(trial, rules);
     }
-    if (rules.empty() && any_is(partition, Outcome::Dropped)) add_cap_rules(rules);
+    if (rules.empty() && any_is(partition, TrialStatus::Dropped)) add_cap_rules(rules);
     if (!rules.empty()) {
       add(Narrowing::Kind::Partition, name, change, rules);
-    } else if (ruling_.route == nullptr) {
+    } else if (result_.route == nullptr) {
       // A route is expected to list partitions that cannot hold every job; a user may not know.
-      const Trial* nearest = nullptr;
-      for (const Trial& trial : partition) {
-        if (trial.is_placed() && (nearest == nullptr || is_nearer(state_, trial, *nearest))) {
+      Trial* nearest = nullptr;
+      for (Trial& trial : partition) {
+        if (trial.is_placed() && (nearest == nullptr || is_nearer(outcome_, trial, *nearest))) {
           nearest = &trial;
         }
       }
-      const Problem why = word_obstacle(state_, nearest == nullptr ? partition.front() : *nearest);
-      state_.report.narrowings.push_back(
+      const Problem why = word_obstacle(evaluator_, nearest == nullptr ? partition.front() : *nearest);
+      narrowings_.push_back(
           {Narrowing::Kind::Partition, name, {why.rule}, change + ": " + why.message, position_});
     }
   }
@@ -97,25 +99,26 @@ class NarrowingReasons {
            const Rules& rules) {
     std::vector<std::string> names;
     for (const std::uint32_t rule : rules) {
-      if (rule != kNoRule) names.push_back(evaluator_.program.rules[rule].name);
+      if (rule != kNoRule) names.push_back(evaluator_.outcome.program->rules[rule].name);
     }
     const std::string why = names.empty()
                                 ? "as the rules could not be checked otherwise"
                                 : fmt::format("to keep rule{} {}", names.size() == 1 ? "" : "s",
                                               fmt::join(names, ", "));
-    state_.report.narrowings.push_back({kind, value, names, change + ", " + why, position_});
+    narrowings_.push_back({kind, value, names, change + ", " + why, position_});
   }
 
-  CandidateEvaluator evaluator_;
-  Deliberation& state_;
-  const Ruling& ruling_;
+  CandidateEvaluator& evaluator_;
+  Outcome& outcome_;
+  const ComponentOutcome& result_;
+  std::vector<Narrowing>& narrowings_;
   std::uint32_t position_;
 };
 
 }  // namespace
 
-void add_narrowings(Deliberation& state, std::uint32_t component, const Request& narrowed) {
-  NarrowingReasons(state, component).write(narrowed);
+void add_narrowings(CandidateEvaluator& evaluator, const Request& narrowed, Report& report) {
+  NarrowingReasons(evaluator, report).write(narrowed);
 }
 
 }  // namespace gpol::engine

@@ -52,10 +52,4 @@ Placement placement_of(const ir::Program& program, const Trial& trial) {
           .component = trial.component};
 }
 
-Quote quote_of(const ir::Event& charge) {
-  if (charge.b == 0) return {Quote::Kind::NoAmount};
-  const Fraction amount = Fraction::of(charge.a, charge.b);
-  return {Quote::Kind::Amount, amount, amount};
-}
-
 }  // namespace gpol::engine

@@ -17,7 +17,4 @@ Placement placement_of(const ir::Program& program, const Trial& trial);
 std::vector<std::int64_t> tasks_by_node(const Trial& trial);
 std::vector<std::int64_t> gpus_by_node(const Trial& trial);
 
-// What one Charge event comes to.
-Quote quote_of(const ir::Event& charge);
-
 }  // namespace gpol::engine

@@ -30,25 +30,34 @@ std::string describe(const Suggestion& suggestion) {
                      shell_join(suggestion.removed));
 }
 
-std::string describe(const BillLine& line) {
-  const Quote& quote = line.quote;
-  if (quote.kind == Quote::Kind::NoAmount) return "no amount without a time limit";
-  std::string text = quote.least.decimal();
+[[gnu::hot]] void append_amount(std::string& text, const Quote& quote, const std::string& unit) {
+  if (quote.kind == Quote::Kind::NoAmount) {
+    text += "no amount without a time limit";
+    return;
+  }
+  text += quote.least.decimal();
   if (quote.most != quote.least) text += " to " + quote.most.decimal();
-  return line.unit.empty() ? text : text + " " + line.unit;
+  if (!unit.empty()) (text += ' ') += unit;
 }
 
-std::string message_for_user(const Report& report) {
+std::string describe(const BillLine& line) {
+  std::string text;
+  append_amount(text, line.quote, line.unit);
+  return text;
+}
+
+std::string message_for_user(std::span<const Finding> findings,
+                             std::span<const Suggestion> suggestions) {
   std::string message;
   const auto add_line = [&](std::string_view label, const std::string& text) {
     if (!text.empty()) message.append(message.empty() ? "" : "\n").append(label) += printable(text);
   };
-  for (const Finding& finding : report.findings) {
+  for (const Finding& finding : findings) {
     if (finding.mode == FindingMode::Audit) continue;
     add_line(finding.mode == FindingMode::Warn ? "warning: " : "", finding.message);
     add_line("hint: ", finding.hint);
   }
-  if (!report.suggestions.empty()) add_line("accepted: ", describe(report.suggestions[0]));
+  if (!suggestions.empty()) add_line("try: ", describe(suggestions[0]));
   return message;
 }
 

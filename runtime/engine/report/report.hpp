@@ -3,16 +3,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "request/request.hpp"
-#include "schema/fraction.hpp"
+#include "engine/quote.hpp"
+#include "engine/verdict.hpp"
 
 namespace gpol::engine {
-
-enum class Verdict { Accept, Reject, Error };
 
 // Audit findings are for the log and not for the user. An Error says why the verdict is `error`.
 enum class FindingMode { Deny, Warn, Audit, Notice, Error };
@@ -73,18 +73,6 @@ struct Placement {
   std::uint32_t component = 0;
 };
 
-// What a charge comes to, for one array task, over the candidates that passed.
-struct Quote {
-  enum class Kind {
-    Absent,    // no such candidate charges it
-    NoAmount,  // it depends on a time that has no limit
-    Amount,
-  };
-  Kind kind = Kind::Absent;
-  Fraction least;
-  Fraction most;
-};
-
 struct BillLine {
   std::string name;
   std::string unit;
@@ -117,13 +105,15 @@ struct Report {
 // One line, without a line end. `id` is JSON text, and is left out if it is empty.
 std::string to_json(const Report& report, std::string_view id = {});
 
-// Each finding and hint on a line of its own, and then the first suggestion.
-std::string message_for_user(const Report& report);
-
 // "use --cpus-per-task=16 in place of --cpus-per-task=17"
 std::string describe(const Suggestion& suggestion);
 
 // "2 gpu*h", "1 to 1.5 SU", "no amount without a time limit"
 std::string describe(const BillLine& line);
+void append_amount(std::string& text, const Quote& quote, const std::string& unit);
+
+// Each finding and hint on a line of its own, and then the first suggestion.
+std::string message_for_user(std::span<const Finding> findings,
+                             std::span<const Suggestion> suggestions);
 
 }  // namespace gpol::engine

@@ -1,11 +1,12 @@
 #include "engine/suggest/variations.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
+#include <numbers>
 #include <optional>
 
 #include "request/derived.hpp"
+#include "request/scan.hpp"
 #include "support/text.hpp"
 
 namespace gpol::engine {
@@ -21,19 +22,21 @@ constexpr std::int64_t kSingleSteps = 16;
 constexpr std::int64_t kMinutesInYear = 525'600;
 
 // What a change costs beside the size of its step. Growing a job comes after shrinking it.
-constexpr double kRespelling = 0.125;
-constexpr double kShrinking = 0.5;
-constexpr double kRewording = 0.25;
-constexpr double kGrowing = 1;
-constexpr double kMoving = 1.5;
-constexpr double kLeavingOut = 3;
+constexpr double kRespelling = 1.09;
+constexpr double kRewording = 1.19;
+constexpr double kShrinking = std::numbers::sqrt2;
+constexpr double kGrowing = 2;
+constexpr double kMoving = 2 * kShrinking;
+constexpr double kLeavingOut = 8;
+
+using Change = Variation::Change;
 
 class Varier {
  public:
-  Varier(const Cluster& cluster, const Request& request, const RequestTest& test)
-      : cluster_(cluster), request_(request), test_(test) {}
+  Varier(const Cluster& cluster, const Request& request, std::uint32_t component, VariationSearch& search)
+      : cluster_(cluster), request_(request), search_(search), tried_{.component = component} {}
 
-  std::vector<Variation> run() {
+  void run() {
     respell_gpu_type();
     respell_partitions();
     respell_features();
@@ -42,7 +45,6 @@ class Varier {
     add_missing();
     change_partition();
     change_gpu_type();
-    return std::move(found_);
   }
 
  private:
@@ -57,55 +59,59 @@ class Varier {
     return std::ranges::count_if(fields, [&](Field field) { return request_.has(field); });
   }
 
-  static Request with(Request request, Field field, std::int64_t value) {
-    request.set_number(field, value);
-    // Left as it was, the client's total would be matched by writing other counts.
-    request.unset(Field::min_cpus);
-    if (field == Field::nodes) request.set_number(Field::max_nodes, value);
-    if (const std::optional<Field> flag = filled_flag_of(field)) request.unset(*flag);
-    return request;
+  [[nodiscard]] bool is_too_far(double distance) const {
+    return search_.nearest_only && search_.ceiling > 0 && distance >= search_.ceiling;
   }
 
-  static Request without(Request request, Field field) {
-    request.unset(field);
-    if (field == Field::nodes) request.unset(Field::max_nodes);
-    return request;
+  bool passes(std::initializer_list<Change> changes) {
+    std::ranges::copy(changes, tried_.changes.begin());
+    tried_.size = changes.size();
+    return search_.test(tried_);
   }
 
-  bool offer(Request request, double distance) {
-    if (!test_(request)) return false;
-    found_.push_back({std::move(request), distance});
+  void keep(double distance) {
+    tried_.distance = search_.ceiling = distance;
+    search_.found.push_back(tried_);
+  }
+
+  bool offer(std::initializer_list<Change> changes, double distance) {
+    if (is_too_far(distance) || !passes(changes)) return false;
+    keep(distance);
     return true;
   }
 
-  bool offer_number(Field field, std::int64_t from, std::int64_t to, double cost) {
-    const double ratio = static_cast<double>(to) / static_cast<double>(from);
-    return offer(with(request_, field, to), cost + std::abs(std::log2(ratio)));
+  bool offer_text(Field field, std::string_view text, double distance) {
+    tried_.text = text;
+    return offer({{field, 1}}, distance);
+  }
+
+  static double ratio(std::int64_t larger, std::int64_t smaller) {
+    return static_cast<double>(larger) / static_cast<double>(smaller);
   }
 
   // Offers the greatest multiple of `step` below `from` that passes.
   bool lower(Field field, std::int64_t from, std::int64_t step, std::int64_t single_steps) {
-    const auto passes = [&](std::int64_t steps) {
-      return test_(with(request_, field, steps * step));
-    };
+    const auto distance = [&](std::int64_t steps) { return kShrinking * ratio(from, steps * step); };
     std::int64_t failing = (from + step - 1) / step;
     std::int64_t trying = failing - 1;
-    while (trying >= 1 && !passes(trying)) {
+    for (;; trying = --single_steps > 0 ? trying - 1 : trying / 2) {
+      if (trying < 1 || is_too_far(distance(failing - 1))) return false;
+      if (passes({{field, trying * step}})) break;
       failing = trying;
-      trying = --single_steps > 0 ? trying - 1 : trying / 2;
     }
-    if (trying < 1) return false;
     while (failing - trying > 1) {
       const std::int64_t middle = trying + (failing - trying) / 2;
-      (passes(middle) ? trying : failing) = middle;
+      (passes({{field, middle * step}}) ? trying : failing) = middle;
     }
-    return offer_number(field, from, trying * step, kShrinking);
+    tried_.changes[0].value = trying * step;
+    if (!is_too_far(distance(trying))) keep(distance(trying));
+    return true;
   }
 
   bool raise(Field field, std::int64_t from, std::int64_t single_steps) {
     for (std::int64_t to = from + 1; to <= std::min(info(field).largest, (from + 1) * 64);
          to = to < from + single_steps ? to + 1 : to * 2) {
-      if (offer_number(field, std::max<std::int64_t>(from, 1), to, kGrowing)) return true;
+      if (offer({{field, to}}, kGrowing * ratio(to, std::max<std::int64_t>(from, 1)))) return true;
     }
     return false;
   }
@@ -130,7 +136,7 @@ class Varier {
              (value > 0 && raise(field, value, 0));
     }
     if (field == Field::nodes && request_.number(Field::max_nodes) != value &&
-        offer(with(request_, field, std::max<std::int64_t>(value, 1)), kShrinking)) {
+        offer({{field, std::max<std::int64_t>(value, 1)}}, kShrinking)) {
       return true;
     }
     const bool lowered = lower(field, value, 1, kSingleSteps);
@@ -138,19 +144,17 @@ class Varier {
   }
 
   void vary_field(Field field) {
+    if (!request_.has(field)) return;
     const FieldInfo& about = info(field);
     const bool counts_gpus = std::ranges::count(kGpuFields, field) > 0;
     const bool is_option = !about.option.empty() || field == Field::enforce_binding;
     // Another account is no nearby request, and a job is not helped by losing its GPUs.
     if (!is_option || !gives(field) || field == Field::max_nodes || field == Field::account) return;
+    // One number cannot be shared out among several types.
+    if (counts_gpus && request_.has(Field::several_gpu_types)) return;
     if (about.kind == SlotKind::Number && vary_number(field)) return;
     if (counts_gpus && count_given(kGpuFields) == 1) return;
-    Request request = without(request_, field);
-    if (field == Field::enforce_binding) {
-      std::erase_if(request.other_options,
-                    [](const std::string& word) { return word.starts_with("--gres-flags"); });
-    }
-    offer(std::move(request), field == Field::partitions ? kRewording + 1 : kLeavingOut);
+    offer({{field}}, field == Field::partitions ? 2 * kRewording : kLeavingOut);
   }
 
   // Empty if the name is known, or like none that is.
@@ -183,25 +187,23 @@ class Varier {
     });
     std::ranges::stable_sort(types, {}, [](const std::string& type) { return type.size(); });
     if (near) types.push_back(*near);
-    Request request = request_;
     for (const std::string& type : types) {
-      request.set_text(Field::gpu_type, type);
-      if (offer(request, kRespelling)) return;
+      if (offer_text(Field::gpu_type, type, kRespelling)) return;
     }
   }
 
   void respell_partitions() {
+    const std::vector<Counted>& named = request_.items(Field::partitions);
+    const auto is_known = [&](const Counted& one) {
+      return std::ranges::count(cluster_.partitions, one.name, &Partition::name) > 0;
+    };
+    if (std::ranges::all_of(named, is_known)) return;
     std::vector<std::string> known;
     known.reserve(cluster_.partitions.size());
     for (const Partition& partition : cluster_.partitions) known.push_back(partition.name);
-    Request request = without(request_, Field::partitions);
-    bool changed = false;
-    for (const Counted& named : request_.items(Field::partitions)) {
-      const std::optional<std::string> meant = meant_by(named.name, known);
-      changed = changed || meant.has_value();
-      request.set_item(Field::partitions, meant.value_or(named.name));
-    }
-    if (changed) offer(std::move(request), kRespelling);
+    std::string respelt;
+    for (const Counted& one : named) respelt += meant_by(one.name, known).value_or(one.name) + ",";
+    offer_text(Field::partitions, respelt, kRespelling);
   }
 
   void respell_features() {
@@ -219,10 +221,7 @@ class Varier {
                                         : meant_by(word, known).value_or(std::string(word));
       rest.remove_prefix(word.size());
     }
-    if (respelt == request_.text(Field::constraint)) return;
-    Request request = request_;
-    request.set_text(Field::constraint, respelt);
-    offer(std::move(request), kRespelling);
+    if (respelt != request_.text(Field::constraint)) offer_text(Field::constraint, respelt, kRespelling);
   }
 
   // The same job, said in a way that fixes its layout.
@@ -233,7 +232,7 @@ class Varier {
     };
     const auto replace = [&](Field old, Field field, std::int64_t value) {
       if (!gives(old) || gives(field)) return;
-      offer(with(with(without(request_, old), Field::nodes, nodes), field, value), kRewording);
+      offer({{old}, {Field::nodes, nodes}, {field, value}}, kRewording);
     };
     const std::int64_t gpus = request_.has(Field::gpus_per_node)
                                   ? request_.number(Field::gpus_per_node)
@@ -243,6 +242,7 @@ class Varier {
               gpus * request_.number(Field::tasks_per_gpu));
     }
     replace(Field::tasks, Field::tasks_per_node, for_each_node(Field::tasks));
+    if (request_.has(Field::several_gpu_types)) return;
     replace(Field::gpus, Field::gpus_per_node, gpus);
     replace(Field::gpus_per_socket, Field::gpus_per_node,
             request_.number(Field::gpus_per_socket) *
@@ -256,39 +256,81 @@ class Varier {
     if (!gives(Field::nodes)) raise(Field::nodes, 0, 4);
     if (count_given(kMemoryFields) == 0) lower_memory(Field::memory_per_node, most_memory() + 1);
     if (!request_.has(Field::time)) {
-      offer(with(request_, Field::time, 60), kMoving) || lower(Field::time, 60, 1, 0);
+      offer({{Field::time, 60}}, kMoving) || lower(Field::time, 60, 1, 0);
     }
   }
 
   void change_partition() {
+    const std::vector<Counted>& named = request_.items(Field::partitions);
     for (const Partition& partition : cluster_.partitions) {
-      Request request = without(request_, Field::partitions);
-      request.set_item(Field::partitions, partition.name);
-      if (offer(std::move(request), kMoving)) return;
+      if (named.size() == 1 && named[0].name == partition.name) continue;
+      if (is_too_far(kMoving) || offer_text(Field::partitions, partition.name, kMoving)) return;
     }
   }
 
   void change_gpu_type() {
-    if (count_given(kGpuFields) == 0) return;
-    Request request = without(without(request_, Field::gpu_type), Field::several_gpu_types);
-    if (offer(request, kMoving)) return;
+    if (count_given(kGpuFields) == 0 || is_too_far(kMoving)) return;
+    const bool typed = request_.has(Field::gpu_type) || request_.has(Field::several_gpu_types);
+    if (typed && offer({{Field::gpu_type}}, kMoving)) return;
     for (const std::string& type : gpu_types()) {
-      request.set_text(Field::gpu_type, type);
-      if (offer(request, kMoving)) return;
+      if (type != request_.text(Field::gpu_type) && offer_text(Field::gpu_type, type, kMoving)) return;
     }
   }
 
   const Cluster& cluster_;
   const Request& request_;
-  const RequestTest& test_;
-  std::vector<Variation> found_;
+  VariationSearch& search_;
+  Variation tried_;
 };
+
+// With what only the field gives a meaning to.
+void leave_out(Field field, Request& request) {
+  request.unset(field);
+  if (field == Field::nodes) request.unset(Field::max_nodes);
+  if (field == Field::nodelist) request.unset(Field::listed_hosts);
+  if (field == Field::array) request.set_number(Field::array_tasks, 1);
+  if (field == Field::enforce_binding) {
+    std::erase_if(request.other_options,
+                  [](const std::string& word) { return word.starts_with("--gres-flags"); });
+  }
+  if (field != Field::gpu_type) return;
+  for (const Field part : {Field::several_gpu_types, Field::gpu_types, Field::gpus_by_type,
+                           Field::gpus_per_node_by_type, Field::gpus_per_task_by_type,
+                           Field::gpus_per_socket_by_type}) {
+    request.unset(part);
+  }
+}
 
 }  // namespace
 
-std::vector<Variation> vary(const Cluster& cluster, const Request& component,
-                            const RequestTest& test) {
-  return Varier(cluster, component, test).run();
+bool Variation::changes_only_numbers() const {
+  const Field field = changes[0].field;
+  return info(field).largest > 0 && field != Field::enforce_binding;
+}
+
+void Variation::apply(Request& job) const {
+  Request& request = component == 0 ? job : job.later_components[component - 1];
+  for (const auto [field, value] : std::span(changes).first(size)) {
+    if (value == kUnset || info(field).largest == 0) leave_out(field, request);
+    if (value == kUnset) continue;
+    if (field == Field::partitions) {
+      for (std::string_view rest = text; !rest.empty();) {
+        request.set_item(field, readers::slurm::take_until(rest, ','));
+      }
+    } else if (info(field).largest == 0) {
+      request.set_text(field, text);
+    } else {
+      request.set_number(field, value);
+      // Left as it was, the client's total would be matched by writing other counts.
+      request.unset(Field::min_cpus);
+      if (field == Field::nodes) request.set_number(Field::max_nodes, value);
+      if (const std::optional<Field> flag = filled_flag_of(field)) request.unset(*flag);
+    }
+  }
+}
+
+void vary(const Cluster& cluster, const Request& job, std::uint32_t component, VariationSearch& search) {
+  Varier(cluster, component == 0 ? job : job.later_components[component - 1], component, search).run();
 }
 
 }  // namespace gpol::engine

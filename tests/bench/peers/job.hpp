@@ -30,6 +30,20 @@ struct Line {
 inline constexpr double kRejected = -1;
 inline constexpr std::size_t kBatch = 100;
 
+// All that a plugin needs of a decision.
+struct Details {
+  double charge = kRejected;
+  int first_rule = 0;  // that a rejected job breaks, from 1
+  char route = 0;      // the first letter of the partition that it is sent to
+  std::int64_t minutes = 0, memory_per_cpu = 0, max_nodes = 0;
+
+  // One number to compare, in which a difference in any one part shows.
+  [[nodiscard]] double digest() const {
+    if (charge == kRejected) return kRejected - first_rule;
+    return charge + static_cast<double>(route + minutes + memory_per_cpu + max_nodes);
+  }
+};
+
 inline std::vector<Line> read_lines(const char* path) {
   std::vector<Line> lines;
   std::ifstream file(path);

@@ -42,7 +42,7 @@ struct Rig {
                         .symbols = &symbols,
                         .program = &program};
     if (code != nullptr) {
-      code->candidates[0][static_cast<std::size_t>(function)](&machine);
+      code->functions[static_cast<std::size_t>(function)](&machine);
     } else {
       interpreter.run(function, machine);
     }

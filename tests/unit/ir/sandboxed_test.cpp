@@ -38,7 +38,7 @@ TEST_CASE("where memory cannot be made executable, compiling gives an error") {
   }).join();
   REQUIRE(forbidden);
   CHECK(code.error == "Operation not permitted");
-  CHECK(code.candidates.empty());
+  CHECK(code.functions[0] == nullptr);
 }
 
 }  // namespace

@@ -111,7 +111,7 @@ class Prober {
   void ask(const ProbeWords& words) {
     if (!asked_.insert(words).second || decide(words) != engine::Verdict::Accept) return;
     for (const engine::Trial& trial : decision_.trials()) {
-      if (trial.outcome != engine::Outcome::Passed) continue;
+      if (trial.status != engine::TrialStatus::Passed) continue;
       reach_.any_job[trial.candidate] = true;
       if (trial[Placed::held_gpus] > 0) reach_.gpu_job[trial.candidate] = true;
     }

@@ -27,7 +27,7 @@ Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& in
   engine::Decision& decision = oracle.decide(*ruling.example);
   const engine::Trial& trial =
       *std::ranges::find_if(decision.trials(), [&](const engine::Trial& each) {
-        return each.outcome == engine::Outcome::Passed &&
+        return each.status == engine::TrialStatus::Passed &&
                decision.evaluate(each, invariant.holds).value_or(0) == 0;
       });
   const Wide fault = decision.evaluate(trial, invariant.holds.fault);

@@ -45,7 +45,7 @@ class TestRunner {
     for (const std::uint32_t rule : decision_.denials()) result_.rules_fired[rule] = true;
     for (const std::uint32_t rule : decision_.advisories()) result_.rules_fired[rule] = true;
     for (const engine::Trial& trial : decision_.trials()) {
-      if (trial.outcome < engine::Outcome::Denied) continue;
+      if (trial.status < engine::TrialStatus::Denied) continue;
       for (const ir::Event& event : decision_.events(trial)) {
         if (event.kind == ir::EventKind::Deny) result_.rules_fired[event.id] = true;
       }
@@ -141,7 +141,7 @@ class TestRunner {
         break;
       case ExpectKind::Holds:
         for (const engine::Trial& trial : decision_.trials()) {
-          if (trial.outcome == engine::Outcome::Passed && !check_on(expectation, trial)) break;
+          if (trial.status == engine::TrialStatus::Passed && !check_on(expectation, trial)) break;
         }
         break;
     }

@@ -16,7 +16,7 @@
 namespace gpol::cli {
 namespace {
 
-using engine::Outcome;
+using engine::TrialStatus;
 using engine::Trial;
 
 constexpr std::size_t kMostSkippedNamed = 12;
@@ -36,7 +36,7 @@ class Explainer {
     std::optional<std::uint32_t> component;
     for (const Trial& trial : decision_.trials()) {
       if (component != trial.component) add_partitions(*(component = trial.component));
-      if (trial.outcome != Outcome::Repeated) add_trial(trial);
+      if (trial.status != TrialStatus::Repeated) add_trial(trial);
     }
     if (has_picture_) text_ += "\n" + paint(Style::Faint, kLayoutKey);
     return text_ + "\n";
@@ -71,14 +71,14 @@ class Explainer {
   }
 
   static std::pair<Style, const char*> heading_of(const Trial& trial) {
-    switch (trial.outcome) {
-      case Outcome::Passed:
+    switch (trial.status) {
+      case TrialStatus::Passed:
         return {Style::Green, trial.pooled ? "passes with other classes" : "passes"};
-      case Outcome::Denied: return {Style::Red, "breaks a rule"};
-      case Outcome::Faulted: return {Style::Red, "faults"};
-      case Outcome::Dropped: return {Style::Yellow, "passes, but is dropped"};
-      case Outcome::Spare: return {Style::Yellow, "is too small alone"};
-      case Outcome::Misfit: return {Style::Yellow, "does not fit"};
+      case TrialStatus::Denied: return {Style::Red, "breaks a rule"};
+      case TrialStatus::Faulted: return {Style::Red, "faults"};
+      case TrialStatus::Dropped: return {Style::Yellow, "passes, but is dropped"};
+      case TrialStatus::Spare: return {Style::Yellow, "is too small alone"};
+      case TrialStatus::Misfit: return {Style::Yellow, "does not fit"};
       default: return {Style::Faint, "does not match"};
     }
   }
@@ -93,9 +93,9 @@ class Explainer {
     const auto [style, outcome] = heading_of(trial);
     text_ += fmt::format("\n{}: {}\n", paint(Style::Bold, printable(title)), paint(style, outcome));
 
-    if (trial.outcome <= Outcome::Misfit || trial.outcome == Outcome::Spare) {
+    if (trial.status <= TrialStatus::Misfit || trial.status == TrialStatus::Spare) {
       add("because", decision_.obstacle(trial).message);
-    } else if (trial.outcome == Outcome::Dropped) {
+    } else if (trial.status == TrialStatus::Dropped) {
       add("because",
           "no options could leave the job here and keep it from breaking a rule elsewhere");
     }
@@ -105,7 +105,7 @@ class Explainer {
     }
     if (!trial.is_placed()) return;
     add("job", job_summary(engine::placement_of(program_, trial)));
-    if (trial.outcome == Outcome::Misfit) return;
+    if (trial.status == TrialStatus::Misfit) return;
     if (trial.fit() == Fit::Fits) add_layout(node, trial);
     add_rules(trial);
     add_charges(trial);

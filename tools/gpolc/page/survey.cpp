@@ -160,7 +160,7 @@ class Surveyor {
       decide(argv);
       for (const engine::Trial& trial : decision_.trials()) {
         if (decision_.verdict() == engine::Verdict::Accept &&
-            trial.outcome == engine::Outcome::Passed) {
+            trial.status == engine::TrialStatus::Passed) {
           entry->second.emplace(trial.candidate, grant_of(trial));
         }
       }
@@ -193,7 +193,7 @@ class Surveyor {
   std::string refusal_of(const Argv& argv) {
     decide(argv);
     for (const engine::Trial& trial : decision_.trials()) {
-      if (trial.candidate != candidate_ || trial.outcome != engine::Outcome::Denied) continue;
+      if (trial.candidate != candidate_ || trial.status != engine::TrialStatus::Denied) continue;
       for (const ir::Event& event : decision_.events(trial)) {
         if (event.kind != ir::EventKind::Deny) continue;
         return decision_.render(trial, policy_.program().rules[event.id].message);

@@ -20,7 +20,7 @@ analysis::Observation EngineOracle::observe(const analysis::Job& job) {
     if (!trial.is_placed() || trial.fit() != Fit::Fits) continue;
     analysis::Attempt& attempt = observation.attempts.emplace_back();
     attempt.candidate = trial.candidate;
-    attempt.passed = observation.accepted && trial.outcome == engine::Outcome::Passed;
+    attempt.passed = observation.accepted && trial.status == engine::TrialStatus::Passed;
     for (const std::span<const ir::Event> events :
          {decision_.edit_events(trial), decision_.events(trial)}) {
       attempt.events.insert(attempt.events.end(), events.begin(), events.end());

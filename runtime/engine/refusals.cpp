@@ -1,4 +1,4 @@
-#include "engine/report/refusals.hpp"
+#include "engine/refusals.hpp"
 
 #include <fmt/format.h>
 #include <strings.h>
@@ -7,7 +7,6 @@
 #include <array>
 
 #include "engine/bind/inputs.hpp"
-#include "engine/report/fit_messages.hpp"
 #include "support/text.hpp"
 
 namespace gpol::engine {

@@ -6,12 +6,25 @@
 #include <string_view>
 
 #include "ir/program.hpp"
+#include "schema/fit.hpp"
 #include "request/request.hpp"
 
 namespace gpol::engine {
 
 inline constexpr std::string_view kNoPartitionRule = "slurm.no_partition";
 inline constexpr std::string_view kFaultRule = "gpol.fault";
+
+constexpr std::string_view misfit_rule(Fit fit) {
+  switch (fit) {
+    case Fit::TimeLimit: return "slurm.time_limit";
+    case Fit::NodeLimit: return "slurm.node_limit";
+    case Fit::MemoryLimit: return "slurm.memory_limit";
+    case Fit::Edits:
+    case Fit::NodeCount:
+    case Fit::TaskCount: return "slurm.conflict";
+    default: return "slurm.does_not_fit";
+  }
+}
 
 Problem refuse_unknown_partition(const Cluster& cluster, std::string_view name);
 Problem refuse_no_partition(const Cluster& cluster);

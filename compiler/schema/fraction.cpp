@@ -72,7 +72,11 @@ std::optional<Fraction> Fraction::parse(std::string_view digits) {
 }
 
 double Fraction::approximate() const {
-  return static_cast<double>(numerator) / static_cast<double>(denominator);
+  const auto real = [](Wide whole) {
+    const auto narrow = static_cast<std::int64_t>(whole);
+    return narrow == whole ? static_cast<double>(narrow) : static_cast<double>(whole);
+  };
+  return real(numerator) / real(denominator);
 }
 
 std::string Fraction::exact() const {

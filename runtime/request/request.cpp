@@ -10,7 +10,9 @@ constinit const std::vector<Counted> Request::kNoItems;
 Request::Request() : numbers_(kUnsetNumbers) {}
 
 void Request::clear() {
-  numbers_ = kUnsetNumbers;
+  // Unrolled, this stores constants, where a copy would read a table that may not be in the cache.
+#pragma GCC unroll 128
+  for (std::size_t i = 0; i < numbers_.size(); ++i) numbers_[i] = kUnsetNumbers[i];
   dialect = &Dialect::kSlurm;
   facts.clear();
   site_options.clear();

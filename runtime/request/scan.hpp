@@ -37,6 +37,17 @@ constexpr std::string_view take_until(std::string_view& text, char separator) {
   return piece;
 }
 
+// The number that `text` is, if it is a few digits and no more, as most values are; otherwise -1.
+constexpr std::int64_t plain_number(std::string_view text) {
+  if (text.empty() || text.size() > 9) return -1;
+  std::int64_t value = 0;
+  for (const char c : text) {
+    if (!is_digit(c)) return -1;
+    value = value * 10 + (c - '0');
+  }
+  return value;
+}
+
 // Larger than any value that a field holds, and safe to multiply by a thousand.
 inline constexpr std::int64_t kHuge = std::int64_t{1} << 50;
 
@@ -47,12 +58,15 @@ constexpr std::int64_t product(std::int64_t a, std::int64_t b) {
 }
 
 // Removes a number as C's strtol reads it: blanks, a sign, digits. Stops at kHuge.
-constexpr std::optional<std::int64_t> take_number(std::string_view& text) {
+[[gnu::always_inline]] constexpr std::optional<std::int64_t> take_number(std::string_view& text) {
   std::size_t at = 0;
-  while (at < text.size() && is_space(text[at])) ++at;
-  const bool negative = at < text.size() && text[at] == '-';
-  if (negative || (at < text.size() && text[at] == '+')) ++at;
-  if (at == text.size() || !is_digit(text[at])) return std::nullopt;
+  bool negative = false;
+  if (text.empty() || !is_digit(text[0])) [[unlikely]] {
+    while (at < text.size() && is_space(text[at])) ++at;
+    negative = at < text.size() && text[at] == '-';
+    if (negative || (at < text.size() && text[at] == '+')) ++at;
+    if (at == text.size() || !is_digit(text[at])) return std::nullopt;
+  }
   std::int64_t value = 0;
   for (; at < text.size() && is_digit(text[at]); ++at) {
     value = std::min(value * 10 + (text[at] - '0'), kHuge);

@@ -11,6 +11,9 @@ endfunction()
 gpol_contestant(gpol gpol_host.cpp gpol)
 gpol_contestant(by_hand by_hand.cpp)
 
+find_package(simdjson REQUIRED)
+gpol_contestant(simdjson simdjson_alone.cpp simdjson::simdjson)
+
 pkg_check_modules(lua QUIET IMPORTED_TARGET lua5.1)
 if(lua_FOUND)
   gpol_contestant(lua slurm_style_host.cpp PkgConfig::lua)

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
+#include <cstring>
 
+#include "readers/json/plain_json.hpp"
 #include "request/problems.hpp"
 #include "support/calendar.hpp"
 #include "support/input_limits.hpp"
@@ -57,6 +59,16 @@ constexpr auto kJsonKeys = std::to_array<JsonKeyInfo>({
     {"kind", ""},
     {"detail", ""},
 });
+
+// kJsonKeys.size() if there is none. Unrolled, each comparison is a few instructions.
+std::size_t find_json_key(std::string_view name) {
+#pragma GCC unroll 32
+  for (std::size_t place = 0; place < kJsonKeys.size(); ++place) {
+    const std::string_view key = kJsonKeys[place].name;
+    if (key.size() == name.size() && std::memcmp(key.data(), name.data(), key.size()) == 0) return place;
+  }
+  return kJsonKeys.size();
+}
 
 bool read_json_strings(JsonValue value, std::vector<std::string_view>& strings) {
   simdjson::dom::array list;
@@ -111,19 +123,15 @@ bool read_json_settings(JsonValue value, bool may_be_list, std::vector<Setting>&
 class JsonRequestReader::State {
  public:
   State(SiteOptions site_options, const Dialect* dialect)
-      : site_options_(site_options), dialect_(dialect) {}
+      : blank_{.submission = {.dialect = dialect, .site_options = site_options}} {}
 
   void read(std::string_view line, Request& request) {
-    id.reset();
-    argv_.clear();
-    groups_.clear();
-    environment_.clear();
-    facts_.clear();
-    given_ = {.submission = {.dialect = dialect_, .site_options = site_options_}};
-    if (std::optional<Problem> problem = parse(line)) {
-      request.clear();
-      request.problems.push_back(std::move(*problem));
-      return;
+    if (!parse_plain(line)) {
+      if (std::optional<Problem> problem = parse(line)) {
+        request.clear();
+        request.problems.push_back(std::move(*problem));
+        return;
+      }
     }
     given_.submission.argv = argv_;
     given_.submission.environment = environment_;
@@ -137,10 +145,45 @@ class JsonRequestReader::State {
     request.facts.swap(facts_);
   }
 
+  std::string_view plain_id;
   std::optional<JsonValue> id;
 
  private:
-  std::optional<Problem> parse(std::string_view line) {
+  void forget() {
+    plain_id = {};
+    id.reset();
+    argv_.clear();
+    groups_.clear();
+    environment_.clear();
+    facts_.clear();
+    given_ = blank_;
+  }
+
+  // False unless the line is a sound request of plain strings, as most are.
+  bool parse_plain(std::string_view line) {
+    forget();
+    PlainJson json(line);
+    if (line.size() > limits::kLineBytes || !json.take('{')) return false;
+    std::bitset<kJsonKeys.size()> seen;
+    do {
+      std::string_view text;
+      if (!json.take_string(text) || !json.take(':')) return false;
+      const std::size_t place = find_json_key(text);
+      if (place == kJsonKeys.size() || seen[place]) return false;
+      seen[place] = true;
+      const auto key = static_cast<JsonKey>(place);
+      const bool is_read = key == JsonKey::Id ? json.take_scalar(plain_id)
+                           : key == JsonKey::Argv ? json.take_strings(argv_)
+                           : key == JsonKey::Groups ? json.take_strings(groups_)
+                           : json.take_string(text) && read_text_key(key, text);
+      if (!is_read) return false;
+    } while (json.take(','));
+    return json.take('}') && json.is_empty() && seen[static_cast<std::size_t>(JsonKey::Argv)] &&
+           groups_.size() <= limits::kListedNames;
+  }
+
+  [[gnu::noinline]] std::optional<Problem> parse(std::string_view line) {
+    forget();
     if (line.size() > limits::kLineBytes) return too_large("bytes in a line", limits::kLineBytes);
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     JsonValue document;
@@ -161,14 +204,13 @@ class JsonRequestReader::State {
   std::optional<Problem> read_keys(simdjson::dom::object object) {
     std::bitset<kJsonKeys.size()> seen;
     for (const auto [name, value] : object) {
-      const auto* const key = std::ranges::find(kJsonKeys, name, &JsonKeyInfo::name);
-      if (key == kJsonKeys.end()) return unknown_key(name);
-      const auto place = static_cast<std::size_t>(key - kJsonKeys.begin());
+      const std::size_t place = find_json_key(name);
+      if (place == kJsonKeys.size()) return unknown_key(name);
       if (seen[place])
         return unreadable(fmt::format("the key {} is given twice", backquoted(name)));
       seen[place] = true;
       if (!value.is_null() && !read_key(static_cast<JsonKey>(place), value)) {
-        return unreadable(fmt::format("{} must be {}", backquoted(name), key->form));
+        return unreadable(fmt::format("{} must be {}", backquoted(name), kJsonKeys[place].form));
       }
     }
     if (!given_.has_argv && !given_.submission.script) {
@@ -181,26 +223,31 @@ class JsonRequestReader::State {
 
   bool read_key(JsonKey key, JsonValue value) {
     std::string_view text;
-    const bool is_string = value.get(text) == simdjson::SUCCESS;
     switch (key) {
       case JsonKey::Id: id = value; return true;
       case JsonKey::Argv: given_.has_argv = true; return read_json_strings(value, argv_);
-      case JsonKey::User: given_.user = text; return is_string;
       case JsonKey::Groups: return read_json_strings(value, groups_);
-      case JsonKey::Account: given_.account = text; return is_string;
-      case JsonKey::Script: given_.submission.script = text; return is_string;
       case JsonKey::Env: return read_json_settings(value, false, environment_);
       case JsonKey::Facts: return read_json_settings(value, true, facts_);
-      case JsonKey::Now: given_.now = parse_date(text).value_or(kUnset); return given_.now >= 0;
       case JsonKey::Interactive:
         return value.get(given_.submission.interactive) == simdjson::SUCCESS;
-      case JsonKey::Dialect: return (given_.submission.dialect = find_dialect(text)) != nullptr;
-      case JsonKey::Event: given_.event = text; return text == "submit" || text == "modify";
-      case JsonKey::Actor: given_.actor = text; return is_string;
       case JsonKey::Kind:
       case JsonKey::Detail: return true;
+      default: return value.get(text) == simdjson::SUCCESS && read_text_key(key, text);
     }
-    return false;
+  }
+
+  bool read_text_key(JsonKey key, std::string_view text) {
+    switch (key) {
+      case JsonKey::User: given_.user = text; return true;
+      case JsonKey::Account: given_.account = text; return true;
+      case JsonKey::Script: given_.submission.script = text; return true;
+      case JsonKey::Now: given_.now = parse_date(text).value_or(kUnset); return given_.now >= 0;
+      case JsonKey::Dialect: return (given_.submission.dialect = find_dialect(text)) != nullptr;
+      case JsonKey::Event: given_.event = text; return text == "submit" || text == "modify";
+      case JsonKey::Actor: given_.actor = text; return true;
+      default: return false;
+    }
   }
 
   static Problem unknown_key(std::string_view name) {
@@ -212,7 +259,7 @@ class JsonRequestReader::State {
                       meant ? fmt::format("did you mean `{}`?", *meant) : "");
   }
 
-  // The views point into the parser.
+  // The views point into the line or the parser.
   struct Given {
     Submission submission;
     std::string_view user;
@@ -223,8 +270,7 @@ class JsonRequestReader::State {
     bool has_argv = false;
   };
 
-  SiteOptions site_options_;
-  const Dialect* dialect_;
+  Given blank_;
   simdjson::dom::parser parser_;
   Given given_;
   std::vector<std::string_view> argv_;
@@ -243,7 +289,7 @@ void JsonRequestReader::read(std::string_view line, Request& request) {
 }
 
 std::string JsonRequestReader::id() const {
-  return state_->id ? simdjson::minify(*state_->id) : std::string();
+  return state_->id ? simdjson::minify(*state_->id) : std::string(state_->plain_id);
 }
 
 }  // namespace gpol::readers

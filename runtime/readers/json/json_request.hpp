@@ -22,7 +22,7 @@ class JsonRequestReader {
   // line does not give (the user or the date, say) stays unset.
   void read(std::string_view line, Request& request);
 
-  // The last line's `id` as JSON text; empty if it had none.
+  // The last line's `id` as JSON text; empty if it had none. The line must still be there.
   [[nodiscard]] std::string id() const;
 
  private:

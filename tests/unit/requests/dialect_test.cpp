@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include <catch2/catch.hpp>
+
 
 #include "readers/submission.hpp"
+#include "support/catch.hpp"
 #include "support/text.hpp"
 
 namespace gpol::readers {

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "readers/json/json_request.hpp"
 #include "support.hpp"
 #include "support/calendar.hpp"
@@ -49,6 +51,34 @@ TEST_CASE("a line that is no request says why, and keeps its id") {
     CHECK_THAT(show_problems(request),
                Catch::Matchers::StartsWith("error request.unreadable: " + expected));
     CHECK(reader.id() == (line.ends_with("7}") ? "7" : ""));
+  }
+}
+
+// A tab at its end leaves a line to simdjson.
+TEST_CASE("a plain line is read as simdjson reads it, whatever is changed in it") {
+  const std::string sound = GENERATE(
+      R"({"id": 10, "argv": ["-n", "2"], "user": "ana", "groups": ["a", "b"], "account": "x"})",
+      R"({"argv":[],"id":"a b","event":"modify","actor":"root","now":"2027-06-30","groups":[]})",
+      R"({"id":123456789012345678,"dialect":"sge","script":"#$ -N x","argv":["-cwd"]})");
+  constexpr std::string_view kBytes = "{}[]\",: 0019-.edaiu\\\t\x7f\xc3";
+  std::mt19937 random(1);
+  JsonRequestReader reader;
+  const auto reading = [&reader](const std::string& line) {
+    Request request;
+    reader.read(line, request);
+    return show(request) + show_problems(request) + reader.id();
+  };
+  for (int round = 0; round < 1000; ++round) {
+    std::string line = sound;
+    for (int change = 0; change < round % 3; ++change) {
+      const std::size_t at = random() % (line.size() - 1);
+      const std::size_t removed = random() % 2;
+      const std::size_t added = random() % 2;
+      line.replace(at, removed, added, kBytes[random() % kBytes.size()]);
+    }
+    INFO(line);
+    const std::string plain = reading(line);
+    if (plain.find("is not JSON") == std::string::npos) REQUIRE(plain == reading(line + "\t"));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gpol::cli {
 namespace {
@@ -10,7 +11,10 @@ namespace {
 // The bound leaves room for a hundred thousand million jobs.
 Wide in_billionths(Fraction amount, std::int64_t times) {
   const double scaled = amount.approximate() * static_cast<double>(times) * 1e9;
-  return static_cast<Wide>(std::clamp(scaled + (scaled < 0 ? -0.5 : 0.5), -1e27, 1e27));
+  const double rounded = scaled + (scaled < 0 ? -0.5 : 0.5);
+  // A conversion to 64 bits is one instruction, and one to 128 a call.
+  if (std::abs(rounded) < 1e18) return static_cast<std::int64_t>(rounded);
+  return static_cast<Wide>(std::clamp(rounded, -1e27, 1e27));
 }
 
 template <typename Entry>

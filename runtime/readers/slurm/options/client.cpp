@@ -44,7 +44,7 @@ void Client::inherit(const Request& previous) {
   request_.site_options = previous.site_options;
 }
 
-void Client::apply(const GivenOption& given, const Origin& origin) {
+void Client::apply_any(const GivenOption& given, const Origin& origin) {
   const std::string_view value = given.value.value_or("");
   if (given.option == nullptr) {
     set_site_option(given.name, value, request_);
@@ -85,10 +85,13 @@ std::string_view Client::apply_value(const GivenOption& given, bool from_environ
       request_.set_number(field, is_on ? 1 : 0);
       break;
     }
-    case Reading::List: pending(field) = {value, from_environment}; break;
+    case Reading::List: 
+      lists_[kListPlaces[index(field)]] = value;
+      given_lists_ |= list_bit(field);
+      break;
     case Reading::Nodes: return apply_nodes(value);
     case Reading::NodeFile:
-      pending(Field::nodelist) = {};
+      given_lists_ &= ~list_bit(Field::nodelist);
       pass_on(request_, given.name, value);
       break;
     case Reading::NodeLayout: return apply_layout(value);
@@ -106,15 +109,13 @@ std::string_view Client::apply_value(const GivenOption& given, bool from_environ
 std::string_view Client::apply_number(Field field, std::optional<std::int64_t> number,
                                       std::string_view form) {
   if (!number) return form;
-  if (field == Field::cpus_per_task) cpus_per_task_ = *number;
-  if (field == Field::tasks_per_node) tasks_per_node_ = *number;
+  set_number(field, *number);
   if (info(field).largest == kMax16 && *number != in_16_bits(*number)) {
     warn(request_, rules::kChangedValue,
          fmt::format("Slurm keeps --{} in 16 bits, which {} does not fit", info(field).option,
                      *number));
-    number = in_16_bits(*number);
+    request_.set_number(field, in_16_bits(*number));
   }
-  request_.set_number(field, *number);
   return {};
 }
 
@@ -178,11 +179,6 @@ std::string_view Client::apply_gres_flags(std::string_view value) {
   }
   request_.set_number(Field::enforce_binding, enforce ? 1 : 0);
   return enforce && disable ? kForm : "";
-}
-
-Client::Pending& Client::pending(Field field) {
-  return lists_[static_cast<std::size_t>(std::ranges::find(kListFields, field) -
-                                         kListFields.begin())];
 }
 
 }  // namespace gpol::readers::slurm

@@ -10,6 +10,7 @@
 
 #include "readers/slurm/options/option_scanner.hpp"
 #include "request/writer.hpp"
+#include "request/scan.hpp"
 
 namespace gpol::readers::slurm {
 
@@ -29,7 +30,9 @@ class Client {
   // Starts a later component of a heterogeneous job from the one before.
   void inherit(const Request& previous);
   // The value must stay valid until finish().
-  void apply(const GivenOption& given, const Origin& origin);
+  void apply(const GivenOption& given, const Origin& origin) {
+    if (!apply_plain(given, !origin.variable.empty())) apply_any(given, origin);
+  }
   void finish();
 
  private:
@@ -45,6 +48,31 @@ class Client {
       Field::gpus_per_socket, Field::gpus_per_task, Field::array,         Field::licenses,
       Field::nodelist,        Field::exclude};
 
+  static constexpr auto kListPlaces = [] {
+    std::array<std::uint8_t, kFields.size()> places{};
+    for (std::size_t i = 0; i < kListFields.size(); ++i) places[index(kListFields[i])] = static_cast<std::uint8_t>(i);
+    return places;
+  }();
+  static constexpr unsigned list_bit(Field field) { return 1U << kListPlaces[index(field)]; }
+
+  // A bare number is the same to a count, a size and a time. Taking them together spares the
+  // processor a branch that it cannot predict.
+  bool apply_plain(const GivenOption& given, bool from_environment) {
+    using Reading = Option::Reading;
+    const Option* const option = given.option;
+    if (option == nullptr || option->reading < Reading::Count || option->reading > Reading::Time) return false;
+    const std::int64_t number = plain_number(given.value.value_or(""));
+    if (number < 1 || number >= info(option->field).largest - 1) return false;
+    from_environment_[index(option->field)] = from_environment;
+    set_number(option->field, number);
+    return true;
+  }
+  void set_number(Field field, std::int64_t number) {
+    cpus_per_task_ = field == Field::cpus_per_task ? number : cpus_per_task_;
+    tasks_per_node_ = field == Field::tasks_per_node ? number : tasks_per_node_;
+    request_.set_number(field, number);
+  }
+  void apply_any(const GivenOption& given, const Origin& origin);
   // Each returns how to write the value if it is malformed, and otherwise nothing.
   std::string_view apply_value(const GivenOption& given, bool from_environment);
   std::string_view apply_number(Field field, std::optional<std::int64_t> number,
@@ -53,7 +81,6 @@ class Client {
   std::string_view apply_layout(std::string_view value);
   std::string_view apply_sharing(const GivenOption& given);
   std::string_view apply_gres_flags(std::string_view value);
-  Pending& pending(Field field);
 
   // In settle.cpp.
   void settle_memory();
@@ -67,7 +94,9 @@ class Client {
 
   Request& request_;
   std::bitset<kFields.size()> from_environment_;
-  std::array<Pending, kListFields.size()> lists_;
+  // Each is read once it is known to be the last.
+  std::array<std::string_view, kListFields.size()> lists_;
+  unsigned given_lists_ = 0;  // a list_bit for each
   Pending hint_;
   Pending tres_per_task_;
   std::string_view sharing_;     // an option that no field holds

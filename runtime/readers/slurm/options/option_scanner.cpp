@@ -56,10 +56,8 @@ std::optional<Problem> pasted_character(std::string_view word) {
   return std::nullopt;
 }
 
-bool OptionScanner::next(GivenOption& given) {
+bool OptionScanner::read_any(GivenOption& given) {
   if (!letters_.empty()) return read_letter(given);
-  current_ = next_;
-  if (next_ == words_.size()) return false;
   const std::string_view word = words_[next_];
   if (word.size() < 2 || word[0] != '-') return false;
   ++next_;

@@ -24,7 +24,10 @@ class OptionScanner {
       : words_(words), interactive_(interactive), site_options_(site_options) {}
 
   // False at the end, at a word that is no option, and at a mistake, which `problem` then holds.
-  bool next(GivenOption& given);
+  bool next(GivenOption& given) {
+    current_ = letters_.empty() ? next_ : current_;
+    return (next_ < words_.size() || !letters_.empty()) && (read_spelled_out(given) || read_any(given));
+  }
 
   // The words that are left, and the index of the one that the last option began in.
   [[nodiscard]] std::span<const std::string_view> rest() const { return words_.subspan(next_); }
@@ -33,6 +36,23 @@ class OptionScanner {
   std::optional<Problem> problem;
 
  private:
+  // Most words are --name=value, with one of the command's own names in full.
+  bool read_spelled_out(GivenOption& given) {
+    if (!letters_.empty()) return false;
+    const std::string_view word = words_[next_];
+    const std::size_t equals = word.find('=');
+    if (equals == std::string_view::npos || word[0] != '-' || word[1] != '-') return false;
+    const Option* const option = find_option({&word[2], equals - 2}, interactive_);
+    if (option == nullptr || option->value == Option::Value::None || !option->belongs_to(interactive_)) {
+      return false;
+    }
+    given.option = option;
+    given.name = option->name;
+    given.value.emplace(word.data() + equals + 1, word.size() - equals - 1);
+    ++next_;
+    return true;
+  }
+  bool read_any(GivenOption& given);
   bool read_long(std::string_view text, GivenOption& given);
   bool read_letter(GivenOption& given);
   bool resolve(std::string_view name, GivenOption& given);

@@ -1,6 +1,8 @@
 // What the client does once it has all of a component's options.
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "readers/slurm/lists.hpp"
 #include "readers/slurm/options/client.hpp"
 #include "request/problems.hpp"
@@ -41,7 +43,7 @@ void report_fewer_nodes(Request& request, const Shape& typed, const Shape& sent)
 }  // namespace
 
 void Client::finish() {
-  settle_memory();
+  if (from_environment_.any()) settle_memory();
   settle_hint();
   read_lists();
   read_tres_per_task();
@@ -120,11 +122,11 @@ void Client::settle_tasks_per_gpu() {
 void Client::read_lists() {
   // A typed --tres-per-task takes the place of SBATCH_GPUS_PER_TASK.
   if (tres_per_task_.text.find("gpu") != std::string_view::npos &&
-      pending(Field::gpus_per_task).from_environment) {
-    pending(Field::gpus_per_task) = {};
+      from_environment_[index(Field::gpus_per_task)]) {
+    given_lists_ &= ~list_bit(Field::gpus_per_task);
   }
-  for (std::size_t i = 0; i < lists_.size(); ++i) {
-    if (lists_[i].is_given()) read_list(kListFields[i], lists_[i].text);
+  for (unsigned left = given_lists_; left != 0; left &= left - 1) {
+    read_list(kListFields[std::countr_zero(left)], lists_[std::countr_zero(left)]);
   }
   if (const std::optional<std::string_view> path = passed_on(request_, "nodefile")) {
     if (request_.has(Field::nodelist)) {
@@ -157,7 +159,7 @@ void Client::read_list(Field field, std::string_view text) {
 
 void Client::read_tres_per_task() {
   if (tres_per_task_.text.empty()) return;
-  const bool gpus_were_typed = pending(Field::gpus_per_task).is_given();
+  const bool gpus_were_typed = (given_lists_ & list_bit(Field::gpus_per_task)) != 0;
   Request ignored;
   const OtherTres other =
       read_tres(tres_per_task_.text, Field::gpus_per_task, gpus_were_typed ? ignored : request_);

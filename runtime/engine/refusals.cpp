@@ -47,10 +47,10 @@ Problem refuse_unknown_partition(const Cluster& cluster, std::string_view name) 
           .hint = offer_names(name, partition_names(cluster), "partitions")};
 }
 
-Problem refuse_no_partition(const Cluster& cluster) {
+Problem refuse_no_partition(const Cluster& cluster, const Request& request) {
   return {.rule = std::string(kNoPartitionRule),
           .message = "the job names no partition, and the cluster has no default one",
-          .hint = fmt::format("add --partition with one of {}",
+          .hint = fmt::format("add {} with one of {}", option_for(request, Field::partitions),
                               fmt::join(partition_names(cluster), ", "))};
 }
 

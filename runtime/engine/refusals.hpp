@@ -27,7 +27,7 @@ constexpr std::string_view misfit_rule(Fit fit) {
 }
 
 Problem refuse_unknown_partition(const Cluster& cluster, std::string_view name);
-Problem refuse_no_partition(const Cluster& cluster);
+Problem refuse_no_partition(const Cluster& cluster, const Request& request);
 // No class of these partitions that the job may use has the type.
 Problem refuse_gpu_type(const Cluster& cluster, std::span<const std::uint32_t> partitions,
                         std::string_view type);

@@ -26,6 +26,11 @@ std::string backquoted(std::string_view typed) {
                      typed.size() > kQuotedBytes ? "..." : "");
 }
 
+std::string mention(const Request& request, Field field) {
+  const std::string option = option_for(request, field);
+  return option.empty() ? std::string(info(field).name) : printable(option);
+}
+
 void refuse(Request& request, std::string_view rule, std::string message, std::string hint) {
   add_problem(request,
               {ProblemKind::Refusal, std::string(rule), std::move(message), std::move(hint)});

@@ -26,6 +26,9 @@ inline constexpr std::string_view kNotChecked = "slurm.not_checked";
 // What a user typed, between backquotes, printable and cut to a readable length.
 std::string backquoted(std::string_view typed);
 
+// What to call a field in a message: the user's option for it, or else its name in a policy.
+std::string mention(const Request& request, Field field);
+
 // Both stop adding to a request that has many problems of their kind already.
 void refuse(Request& request, std::string_view rule, std::string message, std::string hint = {});
 void warn(Request& request, std::string_view rule, std::string message, std::string hint = {});

@@ -8,6 +8,7 @@ import pytest
 @pytest.mark.parametrize("folder, forbidden", [
     ("request", "readers|engine|api|hosts"),
     ("readers", "engine|api|hosts"),
+    ("engine", "readers|api|hosts"),
 ])
 def test_includes_run_one_way(root, folder, forbidden):
     sources = list((root / "runtime" / folder).rglob("*.[ch]pp"))

@@ -8,6 +8,7 @@
 
 #include "schema/hostlist.hpp"
 #include "support/text.hpp"
+#include "request/problems.hpp"
 
 namespace gpol::engine {
 namespace {
@@ -88,8 +89,8 @@ void Matcher::read_hosts() {
 
   const Hosts named = distinct_hosts(nodelist_);
   const Hosts excluded = distinct_hosts(exclude_);
-  if (!named.error.empty()) blame(Flaw::HostList, "--nodelist: " + named.error);
-  if (!excluded.error.empty()) blame(Flaw::HostList, "--exclude: " + excluded.error);
+  if (!named.error.empty()) blame(Flaw::NodeList, named.error);
+  if (!excluded.error.empty()) blame(Flaw::ExcludeList, excluded.error);
   named_hosts_ = std::ssize(named.names);
 
   const auto class_of = [&](const std::string& host) -> Match* {
@@ -159,7 +160,7 @@ void Matcher::match_classes() {
   }
 }
 
-Problem Matcher::explain(std::uint32_t partition) const {
+Problem Matcher::explain(std::uint32_t partition, const Request& typed) const {
   const Cluster& cluster = *index_->cluster;
   const Partition& where = cluster.partitions[partition];
   if (plain_ || (flaw_ == Flaw::None && where.nodes.empty())) {
@@ -169,6 +170,8 @@ Problem Matcher::explain(std::uint32_t partition) const {
   const std::vector<std::string> features = features_of_partition(cluster, where);
   const std::string constraint = printable(constraint_text_);
   const std::string culprit = printable(culprit_);
+  const std::string nodelist = readers::mention(typed, Field::nodelist);
+  const std::string exclude = readers::mention(typed, Field::exclude);
   switch (flaw_) {
     case Flaw::Syntax:
       return match_refusal("slurm.bad_value",
@@ -179,26 +182,27 @@ Problem Matcher::explain(std::uint32_t partition) const {
           "slurm.no_such_feature", fmt::format("no node has the feature {}", culprit),
           (near ? fmt::format("did you mean {}? ", *near) : "") + feature_hint(where, features));
     }
-    case Flaw::HostList: return match_refusal("slurm.bad_value", "cannot read " + culprit);
+    case Flaw::NodeList:
+    case Flaw::ExcludeList: return match_refusal("slurm.bad_value", fmt::format("cannot read {}: {}", flaw_ == Flaw::NodeList ? nodelist : exclude, culprit));
     case Flaw::Host:
       return match_refusal("slurm.no_such_host", fmt::format("there is no host {}", culprit));
     case Flaw::Excluded:
       return match_refusal("slurm.conflict",
-                           fmt::format("host {} is in both --nodelist and --exclude", culprit));
+                           fmt::format("host {} is in both {} and {}", culprit, nodelist, exclude));
     case Flaw::Unsuited:
       return match_refusal(
           "slurm.conflict",
-          fmt::format("--nodelist names {} nodes, which do not meet the constraint {}", culprit,
+          fmt::format("{} names {} nodes, which do not meet the constraint {}", nodelist, culprit,
                       constraint));
     case Flaw::None: break;
   }
   if (std::ranges::all_of(where.nodes, [&](auto node) { return by_hosts_[node].available == 0; })) {
     return match_refusal("slurm.does_not_fit",
-                         fmt::format("--exclude leaves no node of partition {}", where.name));
+                         fmt::format("{} leaves no node of partition {}", exclude, where.name));
   }
   return match_refusal("slurm.no_such_feature",
                        fmt::format("no node of partition {}{} meets the constraint {}", where.name,
-                                   exclude_.empty() ? "" : " outside --exclude", constraint),
+                                   exclude_.empty() ? "" : " outside " + exclude, constraint),
                        feature_hint(where, features));
 }
 

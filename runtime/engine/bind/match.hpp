@@ -67,12 +67,12 @@ class Matcher {
 
   // Why read() failed, or else why no class of this partition is available. It names the features
   // that the partition does have.
-  [[nodiscard]] Problem explain(std::uint32_t partition) const;
+  [[nodiscard]] Problem explain(std::uint32_t partition, const Request& typed) const;
 
  private:
   friend class Pool;
 
-  enum class Flaw : std::uint8_t { None, Syntax, Feature, HostList, Host, Excluded, Unsuited };
+  enum class Flaw : std::uint8_t { None, Syntax, Feature, NodeList, ExcludeList, Host, Excluded, Unsuited };
 
   bool read_texts(std::string_view constraint, std::string_view nodelist, std::string_view exclude);
   void read_hosts();

@@ -27,7 +27,7 @@ Problem word_misfit(CandidateEvaluator& evaluator, Trial& trial, Problem (*expla
                   program.candidates[trial.candidate],
                   fields,
                   {trial.placed, kPlaced.size()},
-                  evaluator.outcome.symbols});
+                  evaluator.outcome.symbols, *evaluator.component.request});
 }
 
 // A candidate has to match the request both as it came and as it was edited.
@@ -77,12 +77,12 @@ Problem word_unmatched(CandidateEvaluator& evaluator) {
       return refuse_gpu_type(outcome.program->cluster, partitions, outcome.symbols.text(type));
     }
   }
-  return matcher.explain(outcome.candidate(*culprit).partition);
+  return matcher.explain(outcome.candidate(*culprit).partition, *component.request);
 }
 
 std::optional<Problem> built_in_reason(CandidateEvaluator& evaluator) {
   switch (evaluator.result.cause) {
-    case Cause::NoPartition: return refuse_no_partition(evaluator.outcome.program->cluster);
+    case Cause::NoPartition: return refuse_no_partition(evaluator.outcome.program->cluster, *evaluator.component.request);
     case Cause::Misfit: return word_misfit(evaluator, *evaluator.result.nearest, explain_misfit);
     case Cause::Unmatched: return word_unmatched(evaluator);
     default: return std::nullopt;
@@ -279,7 +279,7 @@ Problem word_obstacle(CandidateEvaluator& evaluator, Trial& trial) {
   const Outcome& outcome = evaluator.outcome;
   const auto [matcher, matchable] = evaluator.matcher(trial.edited);
   const CandidateRow& candidate = evaluator.candidate(trial);
-  if (!matchable) return matcher.explain(candidate.partition);
+  if (!matchable) return matcher.explain(candidate.partition, *evaluator.component.request);
   const ir::Handle type = evaluator.field(trial.edited, Field::gpu_type);
   return {.rule = std::string(misfit_rule(Fit::GpuType)),
           .message = matcher.match(candidate.node).available == 0

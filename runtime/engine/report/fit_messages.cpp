@@ -9,6 +9,7 @@
 #include "engine/refusals.hpp"
 #include "schema/quantity.hpp"
 #include "support/text.hpp"
+#include "request/problems.hpp"
 
 namespace gpol::engine {
 namespace {
@@ -51,12 +52,12 @@ class MisfitWriter {
       return {fmt::format("Slurm may never start this job on {}: on a whole node its memory for "
                           "each CPU comes to {}, and a node has {}",
                           nodes(), size(placed(Placed::memory_per_node)), size(node_.memory)),
-              "use --mem, or ask for less with --mem-per-cpu"};
+              for_sbatch("use --mem, or ask for less with --mem-per-cpu", less_memory())};
     }
     return {fmt::format("Slurm may never start this job on {}: it sets too few cores aside when "
                         "CPUs are counted for each GPU and some threads of a core are unused",
                         nodes()),
-            "use --cpus-per-task in place of --cpus-per-gpu"};
+            for_sbatch("use --cpus-per-task in place of --cpus-per-gpu")};
   }
 
  private:
@@ -64,12 +65,12 @@ class MisfitWriter {
     const std::int64_t limit = constant(Constant::max_time);
     const std::int64_t asked = std::max(field(Field::time_min), placed(Placed::time));
     if (asked <= limit) {
-      return {fmt::format("--time-min of {} is longer than the time limit of {}", duration(asked),
+      return {fmt::format("{} of {} is longer than the time limit of {}", option(Field::time_min), duration(asked),
                           duration(placed(Placed::time)))};
     }
     return {fmt::format("the job asks for {}, and partition {} allows at most {}", duration(asked),
                         partition_.name, duration(limit)),
-            "ask for less with --time"};
+            "ask for less with " + option(Field::time)};
   }
 
   [[nodiscard]] MisfitWords node_limit() const {
@@ -142,9 +143,9 @@ class MisfitWriter {
     const bool names_memory = field(Field::memory_per_node) >= 0 ||
                               field(Field::memory_per_cpu) >= 0 || field(Field::memory_per_gpu) > 0;
     if (!names_memory) {
-      words.hint = "that is by the partition's default: ask for less with --mem";
+      words.hint = "that is by the partition's default: " + less_memory();
     } else if (placed(Placed::exclusive) != 0 && field(Field::memory_per_node) < 0) {
-      words.hint = "on a whole node, memory is counted for every CPU or GPU of it: use --mem";
+      words.hint = "on a whole node, memory is counted for every CPU or GPU of it: " + for_sbatch("use --mem", less_memory());
     }
     return words;
   }
@@ -155,16 +156,16 @@ class MisfitWriter {
                         partition_.name, size(constant(Constant::max_memory_per_cpu)),
                         size(placed(Placed::memory_per_node)),
                         counted(placed(Placed::node_cpus), "CPU"), nodes()),
-            "ask for less with --mem"};
+            less_memory()};
   }
 
   [[nodiscard]] MisfitWords shape() const {
     const std::int64_t threads =
         constant(Constant::cpus) / std::max<std::int64_t>(constant(Constant::cores), 1);
     const std::int64_t cores = constant(Constant::cores_per_socket);
-    const auto too_many = [&](Field option, std::int64_t has, std::string_view what) {
-      return MisfitWords{fmt::format("--{}={} is more than {} have: {}", info(option).option,
-                                     field(option), nodes(), counted(has, what))};
+    const auto too_many = [&](Field which, std::int64_t has, std::string_view what) {
+      return MisfitWords{fmt::format("{}={} is more than {} have: {}", option(which),
+                                     field(which), nodes(), counted(has, what))};
     };
     if (field(Field::threads_per_core) > threads) {
       return too_many(Field::threads_per_core, threads, "thread");
@@ -187,13 +188,13 @@ class MisfitWriter {
       return {needs(fmt::format("{} of the resource {}", asked.value, text(asked.key)),
                     has == 0 ? "none" : fmt::to_string(has))};
     }
-    return {fmt::format("{} lack a resource that --gres names", nodes())};
+    return {fmt::format("{} lack a resource that {} names", nodes(), option(Field::gres))};
   }
 
   [[nodiscard]] MisfitWords binding() const {
     return {fmt::format("the job needs {} on a node, and on {} the sockets of its GPUs have fewer",
                         counted(placed(Placed::node_cpus), "CPU"), nodes()),
-            "ask for fewer CPUs, or leave out --gres-flags=enforce-binding"};
+            "ask for fewer CPUs, or leave out " + option(Field::enforce_binding)};
   }
 
   [[nodiscard]] MisfitWords node_count() const {
@@ -214,6 +215,11 @@ class MisfitWriter {
   }
 
   [[nodiscard]] MisfitWords edits() const {
+    if (misfit_.typed.dialect != &Dialect::kSlurm) {
+      return {"with the policy's changes to the job, its counts disagree: " +
+              given({Field::nodes, Field::tasks, Field::tasks_per_node, Field::tasks_per_gpu,
+                     Field::gpus, Field::gpus_per_node, Field::gpus_per_socket, Field::gpus_per_task})};
+    }
     Request request;
     request.slurm = misfit_.cluster.slurm;
     for (std::uint32_t i = 0; i < kFields.size(); ++i) {
@@ -284,12 +290,24 @@ class MisfitWriter {
     std::vector<std::string> options;
     for (const Field which : fields) {
       if (field(which) < 0) continue;
-      options.push_back(fmt::format("--{}={}", info(which).option, field(which)));
+      options.push_back(fmt::format("{}={}", for_sbatch(option(which), std::string(info(which).name)), field(which)));
       if (which == Field::nodes && field(Field::max_nodes) > field(which)) {
         options.back() += fmt::format("-{}", field(Field::max_nodes));
       }
     }
     return fmt::to_string(fmt::join(options, " "));
+  }
+
+  [[nodiscard]] std::string option(Field which) const { return readers::mention(misfit_.typed, which); }
+
+  // Some advice makes sense only to those who have sbatch's options.
+  [[nodiscard]] std::string for_sbatch(const std::string& words, const std::string& otherwise = "") const {
+    return misfit_.typed.dialect == &Dialect::kSlurm ? words : otherwise;
+  }
+
+  [[nodiscard]] std::string less_memory() const {
+    const bool per_node = !option_for(misfit_.typed, Field::memory_per_node).empty();
+    return "ask for less with " + option(per_node ? Field::memory_per_node : Field::memory_per_cpu);
   }
 
   [[nodiscard]] std::string needs(std::string_view needed, std::string_view has) const {

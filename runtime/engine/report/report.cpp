@@ -19,15 +19,19 @@ std::string_view name(FindingMode mode) {
 }
 
 std::string describe(const Suggestion& suggestion) {
+  const auto change = [](const std::string& added, const std::string& removed) {
+    if (removed.empty()) return "add " + added;
+    return added.empty() ? "leave out " + removed : "use " + added + " in place of " + removed;
+  };
+  if (!suggestion.own_added.empty() || !suggestion.own_removed.empty()) {
+    return change(fmt::to_string(fmt::join(suggestion.own_added, " ")), fmt::to_string(fmt::join(suggestion.own_removed, " ")));
+  }
   const std::vector<std::uint32_t>& parts = suggestion.components;
   const std::string where =
       parts.empty()
           ? ""
           : fmt::format("component{} {}: ", parts.size() == 1 ? "" : "s", fmt::join(parts, ", "));
-  if (suggestion.removed.empty()) return where + "add " + shell_join(suggestion.added);
-  if (suggestion.added.empty()) return where + "leave out " + shell_join(suggestion.removed);
-  return fmt::format("{}use {} in place of {}", where, shell_join(suggestion.added),
-                     shell_join(suggestion.removed));
+  return where + change(shell_join(suggestion.added), shell_join(suggestion.removed));
 }
 
 [[gnu::hot]] void append_amount(std::string& text, const Quote& quote, const std::string& unit) {

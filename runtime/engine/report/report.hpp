@@ -86,6 +86,8 @@ struct Suggestion {
   std::vector<std::string> removed;  // and the reverse
   std::vector<BillLine> charges;
   std::vector<std::uint32_t> components;  // of a heterogeneous job, those that differ
+  // `added` and `removed` as Dialect::write gives them, unless the dialect is Slurm's.
+  Dialect::Options own_added, own_removed;
 };
 
 struct Report {

@@ -104,7 +104,8 @@ void Suggester::explore(const Path& path, std::size_t changes) {
     return longer;
   };
   const auto is_enough = [&](const Variation& step) {
-    return decide_varied(base, &step) == Verdict::Accept;
+    return decide_varied(base, &step) == Verdict::Accept &&
+ (base.dialect == &Dialect::kSlurm || base.dialect->write(bound_.request()));
   };
   const std::vector<Variation> enough = vary_all(base, {std::cref(is_enough), most_ == 1});
   for (const Variation& step : enough) accepted_.push_back(extended(step));
@@ -192,6 +193,17 @@ std::vector<Suggestion> Suggester::write() {
     found.argv = std::move(argv);
     // The one suggestion that goes into a message shows no charges.
     scratch_.placements = 0;
+    if (job.dialect != &Dialect::kSlurm) {
+      decide_varied(job, nullptr);
+      const Argv before = job.dialect->write(*rejected_->first.request).value_or(Argv());
+      const Argv after = job.dialect->write(bound_.request()).value_or(Argv());
+      found.own_added = words_not_in(after, before);
+      found.own_removed = words_not_in(before, after);
+      if (after == before) {
+        suggestions.pop_back();
+        continue;
+      }
+    }
     if (most_ > 1 && decide_varied(job, nullptr) == Verdict::Accept) found.charges = bill_of(outcome_);
   }
   return suggestions;

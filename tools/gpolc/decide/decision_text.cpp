@@ -66,15 +66,18 @@ class DecisionText {
   }
 
   void add_job() {
-    if (!report_.argv.empty()) add("sbatch", shell_join(report_.argv));
+    const Request& request = report_.request;
+    if (const std::string options = options_line(request); !options.empty()) add(request.dialect->command, options);
     for (const engine::Placement& job : report_.candidates) {
       const std::string node = job.node == job.partition ? "" : fmt::format(" ({})", job.node);
       add("runs on", fmt::format("{}{}{}: {}{}", component(job.component), job.partition, node,
                                  job_summary(job), job.exact ? "" : " (estimate)"));
     }
     for (const engine::FieldEdit& edit : report_.edits) {
-      add("edited", fmt::format("{}{} {}", component(edit.component), info(edit.field).name,
-                                edit.value ? "= " + *edit.value : "cleared"));
+      // sbatch's options are named much as the fields are.
+      const std::string option = request.dialect == &Dialect::kSlurm ? "" : option_for(request, edit.field);
+      add("edited", fmt::format("{}{} {}{}", component(edit.component), info(edit.field).name,
+                                edit.value ? "= " + *edit.value : "cleared", option.empty() ? "" : " (" + option + ")"));
     }
     for (const engine::Narrowing& narrowing : report_.narrowings) {
       add("narrowed", component(narrowing.component) + narrowing.message);
@@ -106,6 +109,11 @@ class DecisionText {
 
 std::string labelled(std::string_view label, std::string_view text, Style style) {
   return label_margin(label, style) + printable(text) + "\n";
+}
+
+std::string options_line(const Request& request) {
+  const Dialect::Options options = request.dialect->write(request).value_or(Dialect::Options());
+  return fmt::to_string(fmt::join(options, " "));
 }
 
 std::string job_summary(const engine::Placement& job) {

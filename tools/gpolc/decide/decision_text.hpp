@@ -18,4 +18,7 @@ std::string labelled(std::string_view label, std::string_view text, Style style 
 // "1 node, 2 tasks, 16 CPUs, 2 a100 GPUs, 64 GB, 1 h"
 std::string job_summary(const engine::Placement& job);
 
+// In the request's dialect. Empty if there are none, or if the dialect cannot say it.
+std::string options_line(const Request& request);
+
 }  // namespace gpol::cli

@@ -30,9 +30,9 @@ class Explainer {
         program_(bound.policy()->program()) {}
 
   std::string write() {
-    const std::vector<std::string> argv = readers::to_argv(request_);
+    const std::string options = options_line(request_);
     text_ = paint(Style::Bold, "request") + "\n" +
-            labelled("sbatch", argv.empty() ? "with no options" : shell_join(argv));
+            labelled(request_.dialect->command, options.empty() ? "with no options" : options);
     std::optional<std::uint32_t> component;
     for (const Trial& trial : decision_.trials()) {
       if (component != trial.component) add_partitions(*(component = trial.component));

@@ -18,13 +18,13 @@ enum class Standing {
 
 std::string_view name(Standing standing);
 
-struct Ruling {
+struct ProofResult {
   Standing standing = Standing::Undecided;
   std::optional<Job> example;  // for Broken and Bypassed; the oracle has confirmed it
   bool out_of_work = false;    // otherwise, what is undecided has a solution that is no real job
 };
 
 // By Program::invariants.
-std::vector<Ruling> rule_on_invariants(const ir::Program& program, Oracle& oracle);
+std::vector<ProofResult> prove_invariants(const ir::Program& program, Oracle& oracle);
 
 }  // namespace gpol::analysis

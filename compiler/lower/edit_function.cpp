@@ -200,8 +200,12 @@ class EditLowering {
     if (std::ranges::any_of(fields, shapes_job)) {
       const bool type_alone = fields.size() == 1 && fields[0] == Field::gpu_type;
       rederive(values, type_alone ? type_matters() : build_.constant(1));
-      if (edit.kind == ast::EditKind::Default) {
-        applies = build_.both(applies, build_.negation(values.at(Field::edits_conflict)));
+      // Neither a type nor CPUs contradict anything in a job that names none.
+      if (edit.kind == ast::EditKind::Default && !type_alone &&
+          info(fields[0]).group != EditGroup::Cpus) {
+        const ir::Value had_conflict = derive({}).conflicts;
+        applies = build_.both(
+            applies, build_.either(build_.negation(values.at(Field::edits_conflict)), had_conflict));
       }
     }
     ir::Assign assign;
@@ -275,16 +279,16 @@ class EditLowering {
         build_.both(in_.read(Field::cpus_per_gpu).given, in_.read(Field::gpus_per_task).given));
   }
 
-  // Adds what sbatch would have filled in, had the user typed the edited options, where `wanted`.
-  void rederive(FieldValues& values, ir::Value wanted) {
+  ir::Derived derive(const FieldValues& options) {
     const Cluster& cluster = in_.program.cluster;
     // A job of several types fits no node of one, so its sums matter only on such a cluster.
     const auto counts = has_several_types(cluster) ? ir::GpuCounts::ByType : ir::GpuCounts::Totals;
-    const auto derive = [&](const FieldValues& options) {
-      const auto frame = [&](Field field) { return value_in(options, field); };
-      return ir::derive(in_.program.graph, frame, cluster.slurm, counts);
-    };
+    const auto frame = [&](Field field) { return value_in(options, field); };
+    return ir::derive(in_.program.graph, frame, cluster.slurm, counts);
+  }
 
+  // Adds what sbatch would have filled in, had the user typed the edited options, where `wanted`.
+  void rederive(FieldValues& values, ir::Value wanted) {
     // sbatch refuses GPUs for each task without a task count, so an edit that leads there gives
     // one.
     FieldValues options = values;

@@ -27,4 +27,8 @@ struct Conflict {
 // listed_hosts must have been unset.
 std::optional<Conflict> rederive(Request& request);
 
+// Cuts the node range of a job that has been checked, and keeps the tasks that it was checked with,
+// where sbatch would fill in others for the new range.
+void set_node_range(Request& request, std::int64_t least, std::int64_t most);
+
 }  // namespace gpol::readers

@@ -248,4 +248,19 @@ std::optional<Conflict> rederive(Request& request) {
   return std::nullopt;
 }
 
+void set_node_range(Request& request, std::int64_t least, std::int64_t most) {
+  const std::int64_t before = request.number(Field::tasks);
+  request.set_number(Field::nodes, least);
+  request.set_number(Field::max_nodes, most);
+  request.unset(Field::nodes_filled);
+  const bool is_refused = rederive(request).has_value();
+  const std::int64_t checked = std::max(before, least);
+  const std::int64_t after = request.number(Field::tasks);
+  const bool follows_nodes = before == kUnset && request.has(Field::tasks_per_node);
+  if (!is_refused && (after == before || after == checked || follows_nodes)) return;
+  request.set_number(Field::tasks, checked);
+  request.unset(Field::tasks_filled);
+  rederive(request);
+}
+
 }  // namespace gpol::readers

@@ -126,3 +126,23 @@ def test_the_shipped_policies_leave_nothing_undecided(check):
     report = check("policies", "--strict")
     assert (report["diagnostics"], report["undecided_lints"]) == ([], 0)
     assert {invariant["status"] for invariant in report["invariants"]} == {"proved"}
+
+
+def test_a_proof_holds_for_the_argv_of_an_edited_job(site, ruling, decide):
+    """The edit doubles the tasks of a socket, which sbatch works out from the GPU counts."""
+    sockets = ("cores = 32", "sockets = 2, cores = 32")
+    limit = rule("job.gpus_per_node <= 2")
+    edited = site(f"set gpus_per_task = 1\n{limit}invariant i: job.gpus_per_node <= 2", sockets)
+    assert ruling(edited)["status"] == "proved"
+    argv = ["--gpus-per-socket=2", "--gpus-per-task=2", "--sockets-per-node=1"]
+    large, small = decide(edited, [{"argv": [tasks, *argv]} for tasks in ("-n4", "-n2")])
+    assert (large["verdict"], small["verdict"]) == ("reject", "accept")
+    (again,) = decide(site(limit, sockets), [{"argv": small["argv"]}])
+    assert again["candidates"] == small["candidates"]
+
+
+def test_a_proof_knows_that_edits_leave_no_options_in_conflict(site, ruling):
+    body = """set gpus_per_socket = 1
+    invariant i: event == "modify" or given(request.gpus_per_socket) or
+      given(request.sockets_per_node)"""
+    assert ruling(site(body))["status"] == "proved"

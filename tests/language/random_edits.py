@@ -99,12 +99,12 @@ def decide(gpolc, path, statements, lines, engine):
 
 
 def placed(decision):
-    """Narrowing can settle what the job had left open, which only makes the figures exact."""
-    return [{**job, "exact": None} for job in decision["candidates"]]
+    """Without `exact`, since narrowing can settle what the job had left open."""
+    return {json.dumps({**job, "exact": None}) for job in decision["candidates"]}
 
 
 def resubmit(gpolc, folder, seed, jobs, engine="interp"):
-    """For each job that the seed's policy edits and accepts: what became of it, and the case."""
+    """For each job that the seed's policy changes and accepts: what became of it, and the case."""
     pick = random.Random(seed)
     fields = [FIELDS[seed % len(FIELDS)], *pick.choices(list(NUMBERS), k=pick.choice([0, 1, 1, 3]))]
     pick.shuffle(fields)
@@ -115,7 +115,7 @@ def resubmit(gpolc, folder, seed, jobs, engine="interp"):
     path = folder / "site.gpol"
     edited = [(argv, first)
               for argv, first in zip(lines, decide(gpolc, path, edits + rules, lines, engine))
-              if first["verdict"] == "accept" and first["edits"]]
+              if first["verdict"] == "accept" and (first["edits"] or first["narrowings"])]
     again = decide(gpolc, path, rules, [first["argv"] for _, first in edited], engine)
     for (argv, first), second in zip(edited, again):
         if second["verdict"] != "accept":

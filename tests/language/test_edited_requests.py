@@ -1,8 +1,10 @@
 """What edits make of a request is one that sbatch takes, and that needs no more edits."""
 
 import json
+import re
 
 import pytest
+import random_edits
 
 NUMBERS = {
     "nodes": "2", "tasks": "4", "tasks_per_node": "2", "cpus_per_task": "2", "cpus_per_gpu": "2",
@@ -44,6 +46,22 @@ def test_an_edited_request_is_settled(gpolc, policy):
         assert (second["edits"], second["candidates"]) == ([], first["candidates"]), case
 
 
+def test_the_random_policies_edit_every_field(root):
+    rows = re.findall(r"^GPOL_FIELD\((\w+),(.*)", (root / "compiler/schema/fields.def").read_text(),
+                      re.MULTILINE)
+    editable = [name for name, rest in rows if not re.search(" (Fixed|Internal),", rest)]
+    assert sorted(editable) == sorted(random_edits.FIELDS)
+
+
+@pytest.mark.parametrize("engine, seeds", [
+    ("interp", range(3 * len(random_edits.FIELDS))), ("jit", range(2, 10, 2))])
+def test_an_accepted_argv_is_accepted_and_placed_alike(build, tmp_path, engine, seeds):
+    cases = [case for seed in seeds
+             for case in random_edits.resubmit(build / "bin/gpolc", tmp_path, seed, 150, engine)]
+    assert len(cases) > 20 * len(seeds)
+    assert [case for case in cases if case[0] != "alike"] == []
+
+
 @pytest.mark.parametrize("engine", ["jit", "interp"])
 @pytest.mark.parametrize("statements, line, edited", [
     ("clamp time <= 2 h", "-t 600 --time-min=300", "--time=02:00:00 --time-min=02:00:00"),
@@ -54,6 +72,19 @@ def test_an_edited_request_is_settled(gpolc, policy):
     ("default memory_per_gpu = 8 GB\ndefault memory_per_cpu = 2 GB", "", "--mem-per-cpu=2G"),
     ("default memory_per_gpu = 8 GB\ndefault gpus = 1", "", "--gpus=1 --mem-per-gpu=8G"),
     ("clear gpus", "-G2 --mem-per-gpu=8G --ntasks-per-gpu=2", ""),
+    ("set tasks_per_gpu = 2", "-G2 --ntasks-per-node=2", "--ntasks-per-gpu=2 --gpus=2"),
+    ("set tasks_per_gpu = 2", "-n2 --gpus-per-task=2", "--ntasks=2 --ntasks-per-gpu=2 --gpus=4"),
+    ("set tasks_per_gpu = 2", "--ntasks-per-node=4", "--ntasks=4 --ntasks-per-gpu=2"),
+    ("set tasks_per_node = 4", "-n4 --ntasks-per-gpu=2",
+     "--ntasks=4 --ntasks-per-node=4 --gpus=2"),
+    ("default tasks_per_gpu = 2", "-G2", "--ntasks-per-gpu=2 --gpus=2"),
+    ("default gpus_per_task = 1", "-n4 --ntasks-per-gpu=2", "--ntasks=4 --ntasks-per-gpu=2"),
+    ("default gpus = 2", "-N3", "--nodes=3"),
+    ("default gpus_per_task = 1", "-N2 -c2",
+     "--nodes=2 --ntasks=2 --gpus-per-task=1 --cpus-per-task=2"),
+    ("set gpus_per_node = 1\nclear gpus", "-N2 -G4", "--nodes=2 --gpus-per-node=1"),
+    ('rule r {\nrequire job.nodes <= 2\nmessage "no"\n}', "-N2-4 --threads-per-core=2",
+     "--nodes=2 --ntasks=2 --threads-per-core=2"),
     ('add licenses "a:2, b"', "-L b", "--licenses=b,a:2"),
     ('remove licenses "a,b"', "-L a,b,c", "--licenses=c"),
     ("add licenses job.user", "-L a", "--licenses=a"),
@@ -67,6 +98,9 @@ def test_an_edit_leaves_a_request_that_sbatch_takes(gpolc, policy, statements, l
 @pytest.mark.parametrize("statement, line, words", [
     ('set constraint = "old"', "-p both -C ib", "constraint from ib to old"),
     ('set gpu_type = "fast"', "-p both -G slow:1", "GPU type from slow to fast"),
+    ("set gpus_per_socket = 1", "", "policy's changes to the job, --gpus-per-socket needs"),
+    ("set gpus_per_node = 3", "-G4", "--gpus=4 is not a multiple of the 3 GPUs on each node"),
+    ("set nodes = 2", "-p mig -G slice:2,fast:1", "each of 2 nodes needs a GPU"),
 ])
 def test_a_refusal_says_what_an_edit_replaced(gpolc, policy, statement, line, words):
     (decision,) = decide(gpolc, policy(statement), [{"argv": line.split()}], "interp")

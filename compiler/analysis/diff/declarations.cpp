@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "analysis/probes.hpp"
+#include "analysis/sample_jobs.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::analysis {
@@ -50,9 +50,9 @@ class DeclarationComparer {
 
   std::vector<Redeclaration> run() {
     if (old_.all_candidates != new_.all_candidates)
-      add("the cluster's `candidates`", every_probe());
+      add("the cluster's `candidates`", every_sample());
     if (old_.accept_on_error != new_.accept_on_error) add("the cluster's `on_error`", {});
-    if (old_.slurm != new_.slurm) add("the cluster's `slurm`", every_probe());
+    if (old_.slurm != new_.slurm) add("the cluster's `slurm`", every_sample());
     compare_partitions();
     for_each_name(old_.nodes, new_.nodes, [this](auto&&... pair) { compare_classes(pair...); });
     for (const ast::InputKind kind : {ast::InputKind::Option, ast::InputKind::Fact}) {
@@ -66,13 +66,13 @@ class DeclarationComparer {
   }
 
  private:
-  void add(std::string what, std::vector<Job> probes) {
-    found_.push_back({std::move(what), std::move(probes)});
+  void add(std::string what, std::vector<Job> samples) {
+    found_.push_back({std::move(what), std::move(samples)});
   }
 
-  // The probes of both sides, in the partitions that `wanted` takes.
+  // The samples of both sides, in the partitions that `wanted` takes.
   template <typename Wanted>
-  std::vector<Job> probes_in(Wanted wanted, decltype(&plainest_jobs) make) const {
+  std::vector<Job> samples_in(Wanted wanted, decltype(&plainest_jobs) make) const {
     std::vector<Job> jobs;
     for (const Cluster* cluster : {&old_, &new_}) {
       for (const Partition& partition : cluster->partitions) {
@@ -83,16 +83,16 @@ class DeclarationComparer {
     return jobs;
   }
 
-  [[nodiscard]] std::vector<Job> every_probe() const {
-    return probes_in([](auto&&...) { return true; }, probing_jobs);
+  [[nodiscard]] std::vector<Job> every_sample() const {
+    return samples_in([](auto&&...) { return true; }, sample_jobs);
   }
 
   void compare_partitions() {
     for_each_name(old_.partitions, new_.partitions, [&](const std::string& name, auto* a, auto* b) {
       if (a != nullptr && b != nullptr && classes_of(old_, *a) == classes_of(new_, *b)) return;
       add("the node classes of partition " + name,
-          probes_in([&](const Cluster&, const Partition& p) { return p.name == name; },
-                    probing_jobs));
+          samples_in([&](const Cluster&, const Partition& p) { return p.name == name; },
+                    sample_jobs));
     });
     const Names before = names_of(old_.partitions);
     const Names after = names_of(new_.partitions);
@@ -112,18 +112,18 @@ class DeclarationComparer {
       const auto has_it = [&](const Cluster& cluster, const Partition& partition) {
         return std::ranges::count(classes_of(cluster, partition), name) > 0;
       };
-      return probes_in(has_it, plainest_jobs);
+      return samples_in(has_it, plainest_jobs);
     };
     const auto add_texts = [&](std::string what, Field field, Names texts) {
       if (texts.empty()) return;
-      std::vector<Job> probes;
+      std::vector<Job> samples;
       for (Job job : plain()) {
         for (const std::string& text : {texts.front(), texts.back()}) {
           job.texts[field] = text;
-          probes.push_back(job);
+          samples.push_back(job);
         }
       }
-      add(std::move(what), std::move(probes));
+      add(std::move(what), std::move(samples));
     };
     const std::string of_class = " of node class " + name;
     const Names hosts = in_only_one(before.host_names, after.host_names);
@@ -134,15 +134,15 @@ class DeclarationComparer {
       add("the GPU types" + of_class, plain());
     }
     if (before.count == after.count || !hosts.empty()) return;
-    std::vector<Job> probes;
+    std::vector<Job> samples;
     for (const Job& job : plain()) {
       const std::string& partition = job.lists.at(Field::partitions).front().name;
       for (const std::int64_t nodes : {std::max(before.count, after.count), nodes_in(partition)}) {
         const std::int64_t gpus = job.numbers.contains(Field::gpus) ? 1 : kUnset;
-        probes.push_back(job_in(partition, {{Field::nodes, nodes}, {Field::gpus_per_node, gpus}}));
+        samples.push_back(job_in(partition, {{Field::nodes, nodes}, {Field::gpus_per_node, gpus}}));
       }
     }
-    add("the size" + of_class, std::move(probes));
+    add("the size" + of_class, std::move(samples));
   }
 
   // On the side that has more.
@@ -170,14 +170,14 @@ class DeclarationComparer {
     for (const ir::Input* input : {a, b}) {
       if (input != nullptr) values.insert(input->choices.begin(), input->choices.end());
     }
-    std::vector<Job> probes;
-    for (Job job : probes_in([](auto&&...) { return true; }, plainest_jobs)) {
+    std::vector<Job> samples;
+    for (Job job : samples_in([](auto&&...) { return true; }, plainest_jobs)) {
       for (const std::string& value : values) {
         (is_option ? job.options : job.facts)[name] = value;
-        probes.push_back(job);
+        samples.push_back(job);
       }
     }
-    add((is_option ? "the values of option " : "the values of fact ") + name, std::move(probes));
+    add((is_option ? "the values of option " : "the values of fact ") + name, std::move(samples));
   }
 
   // The engine skips steps that a policy has no need of. In these cases that can show.
@@ -193,7 +193,7 @@ class DeclarationComparer {
     const auto is_mixed = [](const NodeClass& node) { return node.gpus.size() > 1; };
     if (before->edits.empty() != after->edits.empty() &&
         std::ranges::any_of(new_.nodes, is_mixed)) {
-      add("which GPU type is pinned", every_probe());
+      add("which GPU type is pinned", every_sample());
     }
   }
 

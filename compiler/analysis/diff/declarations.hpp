@@ -10,7 +10,7 @@ namespace gpol::analysis {
 
 struct Redeclaration {
   std::string what;
-  std::vector<Job> probes;  // likely to show it
+  std::vector<Job> samples;  // likely to show it
 };
 
 // With any of these, the policies cannot be proved equal.

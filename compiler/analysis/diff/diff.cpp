@@ -5,21 +5,21 @@
 #include <set>
 #include <tuple>
 
-#include "analysis/diff/contrasts.hpp"
+#include "analysis/diff/conditions.hpp"
 #include "analysis/diff/declarations.hpp"
-#include "analysis/inquiry.hpp"
-#include "analysis/probes.hpp"
+#include "analysis/solver_context.hpp"
+#include "analysis/sample_jobs.hpp"
 #include "analysis/shrink.hpp"
 
 namespace gpol::analysis {
 namespace {
 
-constexpr Work kWorkForContrast = 6'000'000;
+constexpr Work kWorkForCondition = 6'000'000;
 // Once the policies are known to differ, a proof is worth less.
 constexpr Work kWorkOnceDifferent = 1'500'000;
 constexpr Work kWorkForComparison = 60'000'000;
 constexpr Work kWorkForEachPair = 100'000;
-constexpr Work kWorkForDiffProbes = 5'000'000;
+constexpr Work kWorkForDiffSamples = 5'000'000;
 // A job is sought that no other candidate takes, in partitions with no more than these.
 constexpr std::size_t kMostRivals = 8;
 
@@ -36,24 +36,24 @@ class Differ {
          std::int64_t today)
       : programs_{&before, &after},
         comparer_(comparer),
-        inquiry_({&before, &after}, kWorkForContrast),
-        terms_(inquiry_.terms) {
-    inquiry_.first_date = today;
+        context_({&before, &after}, kWorkForCondition),
+        terms_(context_.terms) {
+    context_.first_date = today;
   }
 
   Comparison run() {
-    inquiry_.budget.reset(kWorkForDiffProbes);
+    context_.budget.reset(kWorkForDiffSamples);
     for (const Redeclaration& change : compare_declarations(*programs_[0], *programs_[1])) {
-      shown_[change.what] = try_all(change.probes);
+      shown_[change.what] = try_all(change.samples);
     }
     const std::vector<Pair> pairs = pair_candidates(*programs_[0], *programs_[1]);
-    inquiry_.budget.reset(kWorkForComparison + (kWorkForEachPair * std::ssize(pairs)));
+    context_.budget.reset(kWorkForComparison + (kWorkForEachPair * std::ssize(pairs)));
     const bool finished = within_budget([&] {
       compare_routes();
       for (const Pair pair : pairs) compare_on(pair);
     });
     if (!finished) shown_["the rest, as the limit on the solver's work was reached"] = false;
-    if (!shown_.empty()) probe_everywhere();
+    if (!shown_.empty()) sample_everywhere();
 
     Comparison comparison;
     for (auto& [group, difference] : groups_)
@@ -67,7 +67,7 @@ class Differ {
  private:
   // Keeps the job as the example of each group that has none yet.
   bool shows_difference(const Job& job) {
-    inquiry_.pay_for_decision();
+    context_.pay_for_decision();
     const std::vector<Difference> differences = comparer_(job);
     for (const Difference& difference : differences) {
       const Group group = group_of(difference);
@@ -81,7 +81,7 @@ class Differ {
         return found != left.end();
       });
       groups_[group] = std::move(example);
-      inquiry_.for_one_goal = kWorkOnceDifferent;
+      context_.for_one_goal = kWorkOnceDifferent;
     }
     return !differences.empty();
   }
@@ -95,30 +95,30 @@ class Differ {
   }
 
   // A change often has more effects than the one that the solver was asked for.
-  void probe_everywhere() {
-    inquiry_.budget.reset(kWorkForDiffProbes);
+  void sample_everywhere() {
+    context_.budget.reset(kWorkForDiffSamples);
     try_all({job_in(""), job_in("", {{Field::gpus, 1}})});
     for (const ir::Program* program : programs_) {
       for (const Partition& partition : program->cluster.partitions) {
-        try_all(probing_jobs(program->cluster, partition));
+        try_all(sample_jobs(program->cluster, partition));
       }
     }
   }
 
   bool show(Scope& jobs, Term goal) {
     const Confirm confirm = [this](const Job& job) { return shows_difference(job); };
-    return inquiry_.example(jobs, goal, confirm).has_value();
+    return context_.example(jobs, goal, confirm).has_value();
   }
 
   void compare_routes() {
-    const auto contrasts = [&](Scope& jobs) {
-      return contrast_routes(jobs, inquiry_.subject(0), inquiry_.subject(1));
+    const auto conditions = [&](Scope& jobs) {
+      return route_conditions(jobs, context_.indexed(0), context_.indexed(1));
     };
-    Scope& every = inquiry_.scope(Breadth::Every, Event::Either);
-    for (const Contrast& contrast : contrasts(every)) {
-      if (inquiry_.possible(every, contrast.differs) == Answer::No) continue;
-      shown_[contrast.what] = search([&](Scope& jobs) {
-        const Contrasts typed = contrasts(jobs);
+    Scope& every = context_.scope(Breadth::Every, Event::Either);
+    for (const DiffCondition& condition : conditions(every)) {
+      if (context_.possible(every, condition.differs) == Answer::No) continue;
+      shown_[condition.what] = search([&](Scope& jobs) {
+        const DiffConditions typed = conditions(jobs);
         return !typed.empty() && show_route(jobs, typed.front().differs);
       });
     }
@@ -128,8 +128,7 @@ class Differ {
   bool show_route(Scope& jobs, Term differs) {
     for (const std::size_t side : {1, 0}) {
       for (std::uint32_t i = 0; i < programs_[side]->candidates.size(); ++i) {
-        Trial& trial = inquiry_.own_trial(jobs, i, side);
-        if (show(jobs, terms_.all({differs, trial.is_tried(), trial.passes()}))) return true;
+        if (show(jobs, terms_.all({differs, takes(context_.own_trial(jobs, i, side))}))) return true;
       }
     }
     return false;
@@ -139,7 +138,7 @@ class Differ {
   bool search(Seek seek) {
     for (const Event event : {Event::Submit, Event::Modify}) {
       for (const Breadth breadth : kTypedBreadths) {
-        if (seek(inquiry_.scope(breadth, event))) return true;
+        if (seek(context_.scope(breadth, event))) return true;
       }
     }
     return false;
@@ -147,36 +146,36 @@ class Differ {
 
   void compare_on(Pair pair) {
     if (!programs_[0]->edits.empty() || !programs_[1]->edits.empty()) {
-      Scope& jobs = inquiry_.scope(Breadth::Every, Event::Submit);
-      Trial& before = inquiry_.own_trial(jobs, pair[0], 0);
+      Scope& jobs = context_.scope(Breadth::Every, Event::Submit);
+      Trial& before = context_.own_trial(jobs, pair[0], 0);
       // Not is_tried(): an edit may be what keeps the job off the candidate.
-      settle(pair, contrast_edits, before, inquiry_.own_trial(jobs, pair[1], 1),
-             [&](Term goal, Depth depth) { return inquiry_.possible(jobs, goal, depth); });
+      settle(pair, edit_conditions, before, context_.own_trial(jobs, pair[1], 1),
+             [&](Term goal, Depth depth) { return context_.possible(jobs, goal, depth); });
     }
-    Trial& before = inquiry_.any_trial(pair[0], 0);
-    settle(pair, contrast_outcomes, before, inquiry_.any_trial(pair[1], 1),
-           [&](Term goal, Depth depth) { return inquiry_.possible(before, goal, depth); });
+    Trial& before = context_.any_trial(pair[0], 0);
+    settle(pair, outcome_conditions, before, context_.any_trial(pair[1], 1),
+           [&](Term goal, Depth depth) { return context_.possible(before, goal, depth); });
   }
 
-  // Proves each contrast false, or else looks for a job that shows it. What is cheap comes first.
+  // Proves each condition false, or else looks for a job that shows it. What is cheap comes first.
   template <typename Possible>
-  void settle(Pair pair, decltype(&contrast_edits) contrast, Trial& before, Trial& after,
+  void settle(Pair pair, decltype(&edit_conditions) conditions_of, Trial& before, Trial& after,
               Possible possible) {
-    const auto show_in = [&](Scope& jobs, const Contrast& open) {
-      Trial& earlier = inquiry_.own_trial(jobs, pair[0], 0);
-      const Contrasts typed = contrast(earlier, inquiry_.own_trial(jobs, pair[1], 1));
-      const auto same = std::ranges::find(typed, open.what, &Contrast::what);
+    const auto show_in = [&](Scope& jobs, const DiffCondition& open) {
+      Trial& earlier = context_.own_trial(jobs, pair[0], 0);
+      const DiffConditions typed = conditions_of(earlier, context_.own_trial(jobs, pair[1], 1));
+      const auto same = std::ranges::find(typed, open.what, &DiffCondition::what);
       if (same == typed.end() || !show_on(pair, jobs, *same)) return false;
       if (!open.origin.empty()) origins_shown_.insert(open.origin);
       return shown_[open.what] = true;
     };
-    Contrasts left = contrast(before, after);
-    std::erase_if(left, [&](const Contrast& open) {
+    DiffConditions left = conditions_of(before, after);
+    std::erase_if(left, [&](const DiffCondition& open) {
       return (shown_.contains(open.what) && shown_[open.what]) ||
              possible(open.differs, Depth::Shallow) == Answer::No ||
-             show_in(inquiry_.scope(Breadth::Single, Event::Submit), open);
+             show_in(context_.scope(Breadth::Single, Event::Submit), open);
     });
-    for (const Contrast& open : left) {
+    for (const DiffCondition& open : left) {
       if (origins_shown_.contains(open.origin)) continue;
       if (possible(open.differs, Depth::Deep) == Answer::No) continue;
       shown_[open.what] = false;
@@ -184,35 +183,34 @@ class Differ {
     }
   }
 
-  bool show_on(Pair pair, Scope& jobs, const Contrast& contrast) {
-    const auto takes = [&](std::size_t side, std::uint32_t candidate) {
-      Trial& trial = inquiry_.own_trial(jobs, candidate, side);
-      return terms_.all({trial.is_tried(), trial.passes()});
+  bool show_on(Pair pair, Scope& jobs, const DiffCondition& condition) {
+    const auto taken = [&](std::size_t side, std::uint32_t candidate) {
+      return takes(context_.own_trial(jobs, candidate, side));
     };
-    if (!contrast.refuser) {
-      const Term either = terms_.any({takes(0, pair[0]), takes(1, pair[1])});
-      if (show(jobs, terms_.all({contrast.differs, either}))) return true;
-      const Term tried = inquiry_.own_trial(jobs, pair[1], 1).is_tried();
-      return jobs.breadth == Breadth::Common && show(jobs, terms_.all({contrast.differs, tried}));
+    if (!condition.refuser) {
+      const Term either = terms_.any({taken(0, pair[0]), taken(1, pair[1])});
+      if (show(jobs, terms_.all({condition.differs, either}))) return true;
+      const Term tried = is_tried(context_.own_trial(jobs, pair[1], 1));
+      return jobs.breadth == Breadth::Common && show(jobs, terms_.all({condition.differs, tried}));
     }
-    const std::size_t side = *contrast.refuser;
-    const Term goal = terms_.all({contrast.differs, takes(1 - side, pair[1 - side])});
+    const std::size_t side = *condition.refuser;
+    const Term goal = terms_.all({condition.differs, taken(1 - side, pair[1 - side])});
     if (!show(jobs, goal)) return false;
     // That job may only have moved to another class. One that is refused outright matters more.
     const std::uint32_t partition = programs_[side]->candidates[pair[side]].partition;
     const std::vector<std::uint32_t>& rivals =
-        inquiry_.subject(side).candidates_of_partition[partition];
+        context_.indexed(side).candidates_of_partition[partition];
     if (rivals.size() == 1 || rivals.size() > kMostRivals) return true;
     Term refused = goal;
     for (const std::uint32_t rival : rivals)
-      refused = terms_.all({refused, terms_.no(takes(side, rival))});
+      refused = terms_.all({refused, terms_.no(taken(side, rival))});
     show(jobs, refused);
     return true;
   }
 
   std::array<const ir::Program*, 2> programs_;
   const Comparer& comparer_;
-  Inquiry inquiry_;
+  SolverContext context_;
   Terms& terms_;
   std::map<Group, Difference> groups_;
   // Whatever was not proved alike, and whether a job shows that it differs.

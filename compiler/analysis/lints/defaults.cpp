@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "analysis/lints/linter.hpp"
-#include "analysis/probes.hpp"
+#include "analysis/sample_jobs.hpp"
 
 namespace gpol::analysis {
 namespace {
@@ -45,7 +45,7 @@ class DefaultsLint {
       return;
     Terms& terms = linter_.terms;
     const auto gets_it = [&](Trial& trial) {
-      return terms.all({trial.edited.applied[edit], trial.fits(), trial.is_tried()});
+      return terms.all({trial.edited.applied[edit], trial.fits(), is_tried(trial)});
     };
     if (!linter_.never_after_edits([&](Trial& t) { return terms.all({gets_it(t), t.passes()}); }))
       return;
@@ -94,11 +94,10 @@ class DefaultsLint {
 
   // Whether the rule reads the edited job at all, and not only the request.
   bool is_denied_as_edited(std::uint32_t edit, std::uint32_t rule) {
-    Scope& jobs = linter_.inquiry.scope(Breadth::Every, Event::Submit);
+    Scope& jobs = linter_.context.scope(Breadth::Every, Event::Submit);
     return std::ranges::any_of(linter_.everywhere, [&](std::uint32_t candidate) {
-      Trial& with = linter_.inquiry.own_trial(jobs, candidate);
-      Trial without(with.spot, run_edits(with.spot, edit), "own " + with.spot.node().name,
-                    Counts::Idle);
+      Trial& with = linter_.context.own_trial(jobs, candidate);
+      Trial without = with_own_edits(with.where, edit);
       return with.fires(rule) != without.fires(rule);
     });
   }

@@ -12,7 +12,7 @@ Term meets_fault(Trial& trial, std::uint32_t fault) {
   Terms& terms = trial.terms;
   std::vector<Term> ways = trial.faults();
   for (Term& way : ways) way = terms.is(way, fault);
-  for (const std::vector<Emission>& emissions : trial.spot.subject.rules) {
+  for (const std::vector<Emission>& emissions : trial.where.indexed.rules) {
     for (const Emission& emission : emissions) {
       if (emission.emit.kind != ir::EventKind::RuleFault) continue;
       ways.push_back(
@@ -26,7 +26,7 @@ Term meets_fault(Trial& trial, std::uint32_t fault) {
 void lint_division(Linter& linter, std::uint32_t fault) {
   const Question meets = [&](Trial& trial) { return meets_fault(trial, fault); };
   const auto in_routes = [&](Scope& jobs) {
-    const Routing routing(jobs, linter.inquiry.subject());
+    const Routing routing(jobs, linter.context.indexed());
     return linter.terms.all({routing.applies, linter.terms.is(routing.fault, fault)});
   };
   const Confirm faults = [&](const Job& job) {
@@ -35,15 +35,15 @@ void lint_division(Linter& linter, std::uint32_t fault) {
 
   std::optional<Job> job;
   for (const Breadth breadth : kTypedBreadths) {
-    Scope& jobs = linter.inquiry.scope(breadth, Event::Submit);
-    if (!job) job = linter.inquiry.example(jobs, in_routes(jobs), faults);
+    Scope& jobs = linter.context.scope(breadth, Event::Submit);
+    if (!job) job = linter.context.example(jobs, in_routes(jobs), faults);
   }
   if (!job) {
     const bool in_no_edit =
         linter.program.edits.empty() || linter.never_after_edits([&](Trial& trial) {
           std::vector<Term> ways = trial.edited.faults;
           for (Term& way : ways) way = linter.terms.is(way, fault);
-          return linter.terms.all({linter.terms.any_of(ways), trial.fits(), trial.is_tried()});
+          return linter.terms.all({linter.terms.any_of(ways), trial.fits(), is_tried(trial)});
         });
     if (in_no_edit && linter.never(linter.everywhere, meets)) return;
     job = linter.example(meets, faults);

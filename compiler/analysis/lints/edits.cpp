@@ -7,7 +7,7 @@ namespace {
 // False if the edit never applies.
 bool lint_idle_edit(Linter& linter, std::uint32_t edit) {
   const auto applies = [&](Trial& trial) {
-    return linter.terms.all({trial.edited.applied[edit], trial.is_tried()});
+    return linter.terms.all({trial.edited.applied[edit], is_tried(trial)});
   };
   if (linter.seen.applied[edit] || !linter.never_after_edits(applies)) return true;
   linter.warn(Code::EditNeverApplies, "this edit never applies",
@@ -20,7 +20,7 @@ void lint_overwritten_edit(Linter& linter, std::uint32_t edit) {
   const std::vector<ir::Edit>& edits = linter.program.edits;
   Terms& terms = linter.terms;
   std::vector<std::uint32_t> later;
-  linter.inquiry.budget.spend(std::ssize(edits));
+  linter.context.budget.spend(std::ssize(edits));
   for (std::uint32_t other = edit + 1; other < edits.size(); ++other) {
     if (overlap(edits[edit], edits[other])) later.push_back(other);
   }
@@ -32,11 +32,11 @@ void lint_overwritten_edit(Linter& linter, std::uint32_t edit) {
     overwrites.reserve(later.size());
     for (const std::uint32_t other : later) overwrites.push_back(trial.edited.applied[other]);
     return terms.all(
-        {trial.edited.applied[edit], terms.no(terms.any_of(overwrites)), trial.is_tried()});
+        {trial.edited.applied[edit], terms.no(terms.any_of(overwrites)), is_tried(trial)});
   };
   // A later edit may have read its value, or kept a part of it.
   const auto leaves_a_trace = [&](Trial& trial) {
-    const Edited without = run_edits(trial.spot, edit);
+    const Edited without = with_own_edits(trial.where, edit).edited;
     std::set<Field> named(edits[edit].cleared.begin(), edits[edit].cleared.end());
     for (const ir::Edit& each : edits) named.insert(each.fields.begin(), each.fields.end());
     std::vector<Term> traces;
@@ -45,7 +45,7 @@ void lint_overwritten_edit(Linter& linter, std::uint32_t edit) {
       traces.push_back(
           terms.differ(trial.edited.fields[index(field)], without.fields[index(field)]));
     }
-    return terms.all({trial.edited.applied[edit], terms.any_of(traces), trial.is_tried()});
+    return terms.all({trial.edited.applied[edit], terms.any_of(traces), is_tried(trial)});
   };
   if (!linter.never_after_edits(comes_last) || !linter.never_after_edits(leaves_a_trace)) return;
   linter.warn(Code::OverwrittenEdit, "this edit is always overwritten",

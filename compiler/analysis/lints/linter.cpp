@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/probes.hpp"
+#include "analysis/sample_jobs.hpp"
 
 namespace gpol::analysis {
 namespace {
 
 constexpr Work kWorkForLintGoal = 3'000'000;
-constexpr Work kWorkForLintProbes = 1'500'000;
+constexpr Work kWorkForLintSamples = 1'500'000;
 constexpr Work kWorkForEachLint = 8'000'000;
 // A policy with more rules and edits than this would use up any budget, so it gets a small one.
 constexpr std::size_t kManyStatements = 300;
@@ -24,10 +24,10 @@ std::set<std::uint32_t> ids_of(const Attempt& attempt, std::initializer_list<ir:
   return ids;
 }
 
-void run_probes(Linter& linter) {
+void run_samples(Linter& linter) {
   const Cluster& cluster = linter.program.cluster;
   const bool has_code = !linter.program.rules.empty() || !linter.program.edits.empty();
-  for (const auto make : {plainest_jobs, probing_jobs}) {
+  for (const auto make : {plainest_jobs, sample_jobs}) {
     for (const Partition& partition : cluster.partitions) {
       for (const Job& job : make(cluster, partition)) linter.observe(job);
     }
@@ -47,8 +47,8 @@ Linter::Linter(const Compilation& compiled, Oracle& engine)
     : compilation(compiled),
       program(*compiled.program),
       oracle(engine),
-      inquiry({&program}, kWorkForLintGoal),
-      terms(inquiry.terms),
+      context({&program}, kWorkForLintGoal),
+      terms(context.terms),
       everywhere(program.candidates.size()),
       closed(program.cluster.partitions.size()) {
   std::iota(everywhere.begin(), everywhere.end(), 0);
@@ -60,7 +60,7 @@ Linter::Linter(const Compilation& compiled, Oracle& engine)
 }
 
 Observation Linter::observe(const Job& job) {
-  inquiry.pay_for_decision();
+  context.pay_for_decision();
   Observation observation = oracle.observe(job);
   for (const Attempt& attempt : observation.attempts) {
     if (attempt.passed) {
@@ -70,7 +70,7 @@ Observation Linter::observe(const Job& job) {
     const std::set<std::uint32_t> fired =
         ids_of(attempt, {ir::EventKind::Deny, ir::EventKind::Advise});
     const std::set<std::uint32_t> edits = ids_of(attempt, {ir::EventKind::Edit});
-    inquiry.budget.spend(
+    context.budget.spend(
         static_cast<Work>((fired.size() * fired.size()) + (edits.size() * edits.size())));
     for (const std::uint32_t rule : fired) {
       std::optional<std::set<std::uint32_t>>& others = seen.fired_with[rule];
@@ -99,12 +99,12 @@ bool Linter::is_ruled_out(Answer answer) {
 bool Linter::never(const Candidates& among, const Question& question) {
   Candidates open;
   const auto happens_in = [&](Breadth breadth, Event event, std::uint32_t candidate) {
-    Trial& typed = inquiry.own_trial(inquiry.scope(breadth, event), candidate);
-    return inquiry.possible(typed, question(typed)) == Answer::Perhaps;
+    Trial& typed = context.own_trial(context.scope(breadth, event), candidate);
+    return context.possible(typed, question(typed)) == Answer::Perhaps;
   };
   for (const std::uint32_t candidate : among) {
-    Trial& any = inquiry.any_trial(candidate);
-    if (inquiry.possible(any, question(any), Depth::Shallow) == Answer::No) continue;
+    Trial& any = context.any_trial(candidate);
+    if (context.possible(any, question(any), Depth::Shallow) == Answer::No) continue;
     open.push_back(candidate);
     if (open.size() > kCandidatesSampled) continue;
     if (happens_in(Breadth::Single, Event::Submit, candidate)) return false;
@@ -114,27 +114,27 @@ bool Linter::never(const Candidates& among, const Question& question) {
     if (happens_in(Breadth::Small, Event::Submit, open[i])) return false;
   }
   return std::ranges::all_of(open, [&](std::uint32_t candidate) {
-    Trial& any = inquiry.any_trial(candidate);
-    return is_ruled_out(inquiry.possible(any, question(any)));
+    Trial& any = context.any_trial(candidate);
+    return is_ruled_out(context.possible(any, question(any)));
   });
 }
 
 bool Linter::never_after_edits(const Question& question) {
-  Scope& jobs = inquiry.scope(Breadth::Every, Event::Submit);
+  Scope& jobs = context.scope(Breadth::Every, Event::Submit);
   return std::ranges::all_of(everywhere, [&](std::uint32_t candidate) {
-    Trial& trial = inquiry.own_trial(jobs, candidate);
-    return is_ruled_out(inquiry.possible(jobs, question(trial)));
+    Trial& trial = context.own_trial(jobs, candidate);
+    return is_ruled_out(context.possible(jobs, question(trial)));
   });
 }
 
 std::optional<Job> Linter::example(const Question& question, const Confirm& confirm) {
   for (const Event event : {Event::Submit, Event::Modify}) {
     for (const Breadth breadth : kTypedBreadths) {
-      Scope& jobs = inquiry.scope(breadth, event);
+      Scope& jobs = context.scope(breadth, event);
       for (const std::uint32_t candidate : everywhere) {
-        Trial& trial = inquiry.own_trial(jobs, candidate);
-        const Term goal = terms.all({question(trial), trial.is_tried()});
-        if (std::optional<Job> job = inquiry.example(jobs, goal, confirm)) return job;
+        Trial& trial = context.own_trial(jobs, candidate);
+        const Term goal = terms.all({question(trial), is_tried(trial)});
+        if (std::optional<Job> job = context.example(jobs, goal, confirm)) return job;
       }
     }
   }
@@ -162,11 +162,11 @@ bool Linter::is_own(Span span) const {
 Lints lint(const Compilation& compilation, Oracle& oracle, std::int64_t today) {
   Linter linter(compilation, oracle);
   lint_declarations(linter, today);
-  linter.inquiry.budget.reset(kWorkForLintProbes);
-  within_budget([&] { run_probes(linter); });
+  linter.context.budget.reset(kWorkForLintSamples);
+  within_budget([&] { run_samples(linter); });
   for (const auto run : {lint_reach, lint_defaults, lint_divisions, lint_edits, lint_rules}) {
     const bool many = linter.program.rules.size() + linter.program.edits.size() > kManyStatements;
-    linter.inquiry.budget.reset(many ? kWorkForEachLintOfMany : kWorkForEachLint);
+    linter.context.budget.reset(many ? kWorkForEachLintOfMany : kWorkForEachLint);
     run(linter);
   }
   std::ranges::stable_sort(linter.result.warnings, {}, [](const Diagnostic& warning) {

@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "analysis/inquiry.hpp"
+#include "analysis/solver_context.hpp"
 #include "analysis/lints/lints.hpp"
 
 namespace gpol::analysis {
@@ -47,7 +47,7 @@ class Linter {
   const Compilation& compilation;
   const ir::Program& program;
   Oracle& oracle;
-  Inquiry inquiry;
+  SolverContext context;
   Terms& terms;
   Candidates everywhere;
   Evidence seen;

@@ -4,14 +4,14 @@
 #include <algorithm>
 
 #include "analysis/lints/linter.hpp"
-#include "analysis/probes.hpp"
+#include "analysis/sample_jobs.hpp"
 
 namespace gpol::analysis {
 namespace {
 
 void lint_partition(Linter& linter, std::uint32_t which) {
   const Partition& partition = linter.program.cluster.partitions[which];
-  const Candidates& candidates = linter.inquiry.subject().candidates_of_partition[which];
+  const Candidates& candidates = linter.context.indexed().candidates_of_partition[which];
   // A rule that rejects every job rejects the plainest.
   const Observation plainest = linter.observe(job_in(partition.name));
   if (plainest.attempts.empty()) return;

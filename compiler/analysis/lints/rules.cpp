@@ -25,7 +25,7 @@ void lint_implied_rule(Linter& linter, std::uint32_t which, std::vector<bool>& r
   const std::vector<ir::Rule>& rules = linter.program.rules;
   const std::optional<std::set<std::uint32_t>>& seen_with = linter.seen.fired_with[which];
   if (seen_with && seen_with->empty()) return;
-  linter.inquiry.budget.spend(std::ssize(rules));
+  linter.context.budget.spend(std::ssize(rules));
   std::vector<std::uint32_t> suspects;
   for (std::uint32_t other = 0; other < rules.size(); ++other) {
     if (other == which || reported[other] || rules[other].mode != rules[which].mode) continue;

@@ -9,24 +9,24 @@ namespace {
 
 class EditRun {
  public:
-  EditRun(const Spot& spot, std::optional<std::uint32_t> left_out)
-      : spot_(spot),
-        terms_(spot.scope.terms),
+  EditRun(const ScopedCandidate& where, const WalkSlots& walk, std::optional<std::uint32_t> left_out)
+      : where_(where),
+        terms_(where.scope.terms),
         left_out_(left_out),
-        walk_(spot, spot.scope.request, "edits " + spot.node().name, Counts::Idle),
-        result_{spot.scope.request, std::vector(spot.program().edits.size(), terms_.truth(false))} {
+        walk_(walk),
+        result_{where.scope.request, std::vector(where.program().edits.size(), terms_.truth(false))} {
   }
 
   Edited run() {
-    run(spot_.program().function(ir::Function::Edit), terms_.truth(true));
+    run(where_.program().function(ir::Function::Edit), terms_.truth(true));
     return std::move(result_);
   }
 
  private:
   Term read(ir::Value value) {
     if (!translate_) {
-      translate_.emplace(terms_, spot_.program(), [this](const ir::Node& node) {
-        if (node.slot.space != ir::Space::Placed) return load_unplaced(spot_, result_.fields, node);
+      translate_.emplace(terms_, where_.program(), [this](const ir::Node& node) {
+        if (node.slot.space != ir::Space::Placed) return load_unplaced(where_, result_.fields, node);
         // The lowering places again before it reads a frame that a branch has changed.
         if (!placement_) throw OutOfWork{};
         return placement_->load(node);
@@ -39,7 +39,7 @@ class EditRun {
     return left_out_ && std::ranges::any_of(block, [&](const ir::Statement& statement) {
              const auto* event = std::get_if<ir::Emit>(&statement.node);
              return event != nullptr && event->kind == ir::EventKind::Edit &&
-                    spot_.program().graph[event->id].range.low == *left_out_;
+                    where_.program().graph[event->id].range.low == *left_out_;
            });
   }
 
@@ -58,7 +58,7 @@ class EditRun {
   }
 
   void run(const ir::Place& /*place*/, Term /*reached*/) {
-    placement_ = std::make_shared<Placement>(spot_, result_.fields, walk_);
+    placement_ = std::make_shared<Placement>(where_, result_.fields, walk_);
     translate_.reset();
   }
 
@@ -86,7 +86,7 @@ class EditRun {
     const std::shared_ptr<Placement> placed_if_true = std::exchange(placement_, placed_before);
     translate_.reset();
     run(branch.otherwise, terms_.all({reached, terms_.no(condition)}));
-    for (const Field field : spot_.program().edited_fields) {
+    for (const Field field : where_.program().edited_fields) {
       Term& value = result_.fields[index(field)];
       value = terms_.choose(condition, if_true[index(field)], value);
     }
@@ -94,10 +94,10 @@ class EditRun {
     translate_.reset();
   }
 
-  Spot spot_;
+  ScopedCandidate where_;
   Terms& terms_;
   std::optional<std::uint32_t> left_out_;
-  Walk walk_;
+  const WalkSlots& walk_;
   Edited result_;
   std::shared_ptr<Placement> placement_;
   std::optional<Translator> translate_;  // for the frames as they are now
@@ -105,14 +105,8 @@ class EditRun {
 
 }  // namespace
 
-Edited run_edits(const Spot& spot, std::optional<std::uint32_t> left_out) {
-  return EditRun(spot, left_out).run();
-}
-
-Edited any_edits(Scope& scope, std::span<const Field> fields) {
-  Edited edited{scope.request};
-  for (const Field field : fields) edited.fields[index(field)] = scope.any_value("edited", field);
-  return edited;
+Edited run_edits(const ScopedCandidate& where, const WalkSlots& walk, std::optional<std::uint32_t> left_out) {
+  return EditRun(where, walk, left_out).run();
 }
 
 }  // namespace gpol::analysis

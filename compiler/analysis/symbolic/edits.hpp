@@ -16,9 +16,6 @@ struct Edited {
 };
 
 // `left_out` names an edit that is to have no effect.
-Edited run_edits(const Spot& spot, std::optional<std::uint32_t> left_out = {});
-
-// With anything at all in `fields`: covers every candidate's edits, a pinned type, and updates.
-Edited any_edits(Scope& scope, std::span<const Field> fields);
+Edited run_edits(const ScopedCandidate& where, const WalkSlots& walk, std::optional<std::uint32_t> left_out);
 
 }  // namespace gpol::analysis

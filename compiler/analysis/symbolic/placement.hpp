@@ -3,21 +3,20 @@
 
 #include <array>
 #include <optional>
-#include <string>
 
 #include "analysis/symbolic/scope.hpp"
-#include "analysis/symbolic/subject.hpp"
+#include "analysis/symbolic/indexed_program.hpp"
 #include "analysis/symbolic/translator.hpp"
 
 namespace gpol::analysis {
 
 // One candidate of one program, for a set of requests.
-struct Spot {
+struct ScopedCandidate {
   Scope& scope;
-  const Subject& subject;
+  const IndexedProgram& indexed;
   std::uint32_t position = 0;
 
-  [[nodiscard]] const ir::Program& program() const { return subject.program; }
+  [[nodiscard]] const ir::Program& program() const { return indexed.program; }
   [[nodiscard]] const Candidate& candidate() const { return program().candidates[position]; }
   [[nodiscard]] const NodeClass& node() const { return program().cluster.nodes[candidate().node]; }
   [[nodiscard]] const Partition& partition() const {
@@ -25,21 +24,15 @@ struct Spot {
   }
 };
 
-// Which node counts the engine may be trying.
-enum class Counts { Idle, Alone, AloneOrPooled };
-
-// The walk slots, which the engine writes from the job's constraint and host lists.
-struct Walk {
-  // Walks of one `role` share their unknowns, so it must differ between two candidates of one goal.
-  Walk(const Spot& spot, const Frame& fields, const std::string& role, Counts counts);
-
+// The slots that the engine writes before it places a job. walk.hpp fills them.
+struct WalkSlots {
   std::array<std::optional<Term>, kPlaced.size()> slots;
   Term matches{};  // the class has a node that the job may use
 };
 
 class Placement {
  public:
-  Placement(const Spot& spot, const Frame& edited, const Walk& walk);
+  Placement(const ScopedCandidate& where, const Frame& edited, const WalkSlots& walk);
   Placement(const Placement&) = delete;
   Placement& operator=(const Placement&) = delete;
 
@@ -48,13 +41,13 @@ class Placement {
   Term load(const ir::Node& node);
 
  private:
-  Spot spot_;
+  ScopedCandidate where_;
   Frame edited_;
   std::array<std::optional<Term>, kPlaced.size()> slots_;
   Translator translate_;
 };
 
 // What a Load of any frame but Placed reads.
-Term load_unplaced(const Spot& spot, const Frame& edited, const ir::Node& node);
+Term load_unplaced(const ScopedCandidate& where, const Frame& edited, const ir::Node& node);
 
 }  // namespace gpol::analysis

@@ -11,7 +11,7 @@ namespace gpol::analysis {
 
 class Trial {
  public:
-  Trial(const Spot& where, Edited edits, const std::string& role, Counts counts);
+  Trial(const ScopedCandidate& on, Edited edits, const WalkSlots& walk);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
@@ -19,8 +19,6 @@ class Trial {
   Term operator[](Placed slot) { return placement_[slot]; }
   Term reaches(const Emission& emission) { return passes_guard(emission.guard); }
 
-  // The job goes to the candidate's partition, and its class matches.
-  Term is_tried();
   Term fits();
   // It fits, or would with nodes of other classes.
   Term nearly_fits();
@@ -36,29 +34,19 @@ class Trial {
   Term has_faulted_rule();
   Term passes() { return terms.all({fits(), terms.no(is_denied()), terms.no(has_faulted())}); }
 
-  const Spot spot;
+  const ScopedCandidate where;
   Terms& terms;
   const Edited edited;
+  const Term matches;  // the class has a node that the job may use
 
  private:
   Term passes_guard(std::uint32_t guard);
-  Term is_possible_pool();
 
-  Walk walk_;
   Placement placement_;
   Translator translate_;
   std::unordered_map<std::uint32_t, Term> guards_;
   std::optional<Term> denied_;
   std::optional<Term> faulted_;
-};
-
-// Where a job that names no partition goes.
-struct Routing {
-  Routing(Scope& scope, const Subject& subject);
-
-  Term applies{};  // it names none
-  Term route{};    // into Program::routes; kUnset for the default partition
-  Term fault{};    // into Program::faults, or kUnset
 };
 
 }  // namespace gpol::analysis

@@ -50,8 +50,9 @@ void fill_request(Job job, Request& request) {
     if (components.size() > 1)
       components[i].set_number(Field::het_index, static_cast<std::int64_t>(i));
     fill_shared_fields(job, components[i]);
-    if (const auto problem = rederive(components[i]))
-      request.problems.push_back(problem->problem());
+    if (const auto conflict = rederive(components[i])) {
+      request.problems.push_back(conflict->problem());
+    }
   }
   components[0].problems = std::move(request.problems);
   request = std::move(components[0]);

@@ -162,6 +162,15 @@ TEST_CASE("edited fields are written so that they hold") {
   request.set_number(Field::gpus, 1);
   CHECK(rederive(request).value().problem().rule == "slurm.conflict");
 
+  for (const auto& [line, field] : {std::pair{"--mem=1G", Field::memory_per_cpu},
+                                    {"-G 2 --ntasks-per-gpu=2", Field::tasks_per_node},
+                                    {"-G 2 -c 2", Field::cpus_per_gpu}}) {
+    request = read_line(line);
+    request.set_number(field, 2);
+    CHECK_THAT(rederive(request).value().problem().message,
+               Catch::Matchers::EndsWith("cannot be used together"));
+  }
+
   request = read_line("-n 8 -G 2");
   request.set_number(Field::max_nodes, 2);
   CHECK(to_argv(request).at(0) == "--nodes=1-2");

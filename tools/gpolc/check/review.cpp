@@ -22,9 +22,9 @@ Diagnostic describe_undecided(const ir::Invariant& invariant, bool out_of_work) 
 }
 
 Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& invariant,
-                           const analysis::Ruling& ruling, EngineOracle& oracle) {
+                           const analysis::ProofResult& proof, EngineOracle& oracle) {
   const ir::Program& program = policy.program();
-  engine::Decision& decision = oracle.decide(*ruling.example);
+  engine::Decision& decision = oracle.decide(*proof.example);
   const engine::Trial& trial =
       *std::ranges::find_if(decision.trials(), [&](const engine::Trial& each) {
         return each.status == engine::TrialStatus::Passed &&
@@ -38,14 +38,14 @@ Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& in
       program.cluster.nodes[candidate.node].name,
       program.cluster.partitions[candidate.partition].name);
 
-  std::vector<std::string> help{"this job is accepted:", "  " + oracle.describe(*ruling.example)};
+  std::vector<std::string> help{"this job is accepted:", "  " + oracle.describe(*proof.example)};
   for (std::string& value : term_values(decision, trial, policy.sources(), invariant.terms)) {
     help.push_back(std::move(value));
   }
   Diagnostic diagnostic{.code = Code::BrokenInvariant,
                         .message = fmt::format("invariant `{}` is broken", invariant.name),
                         .labels = {{invariant.span, ""}, {invariant.condition, label}}};
-  if (ruling.standing == analysis::Standing::Bypassed) {
+  if (proof.standing == analysis::Standing::Bypassed) {
     diagnostic.code = Code::BypassedInvariant;
     diagnostic.message = fmt::format(
         "invariant `{}` is proved for new jobs, but an update can bypass it", invariant.name);
@@ -57,16 +57,16 @@ Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& in
 
 void prove_invariants(FileResult& result, EngineOracle& oracle) {
   const ir::Program& program = result.policy->program();
-  const std::vector<analysis::Ruling> rulings = analysis::rule_on_invariants(program, oracle);
-  for (std::size_t i = 0; i < rulings.size(); ++i) {
-    const analysis::Ruling& ruling = rulings[i];
+  const std::vector<analysis::ProofResult> proofs = analysis::prove_invariants(program, oracle);
+  for (std::size_t i = 0; i < proofs.size(); ++i) {
+    const analysis::ProofResult& proof = proofs[i];
     InvariantResult& outcome = result.invariants.emplace_back();
-    outcome = {&program.invariants[i], ruling.standing};
-    if (ruling.example) {
-      outcome.example.emplace(*ruling.example);
-      outcome.findings = {describe_broken(*result.policy, program.invariants[i], ruling, oracle)};
-    } else if (ruling.standing == analysis::Standing::Undecided) {
-      outcome.findings = {describe_undecided(program.invariants[i], ruling.out_of_work)};
+    outcome = {&program.invariants[i], proof.standing};
+    if (proof.example) {
+      outcome.example.emplace(*proof.example);
+      outcome.findings = {describe_broken(*result.policy, program.invariants[i], proof, oracle)};
+    } else if (proof.standing == analysis::Standing::Undecided) {
+      outcome.findings = {describe_undecided(program.invariants[i], proof.out_of_work)};
     }
     analysis::drop_allowed(outcome.findings, result.compilation());
   }

@@ -1,4 +1,4 @@
-#include "analysis/diff/contrasts.hpp"
+#include "analysis/diff/conditions.hpp"
 
 #include <fmt/core.h>
 
@@ -12,8 +12,8 @@
 namespace gpol::analysis {
 namespace {
 
-void add_contrast(Contrasts& contrasts, Terms& terms, Contrast contrast) {
-  if (terms.known(contrast.differs) != 0) contrasts.push_back(std::move(contrast));
+void add_condition(DiffConditions& conditions, Terms& terms, DiffCondition condition) {
+  if (terms.known(condition.differs) != 0) conditions.push_back(std::move(condition));
 }
 
 Term count_true(Terms& terms, std::vector<Term> truths) {
@@ -36,7 +36,7 @@ struct Bill {
 Bill bill_of(Trial& trial, std::size_t charge) {
   Terms& terms = trial.terms;
   const Term zero = terms.number(0);
-  Bill bill{trial.spot.program().charges[charge].unit, zero, zero, zero, terms.number(1), zero};
+  Bill bill{trial.where.program().charges[charge].unit, zero, zero, zero, terms.number(1), zero};
   const auto checked = [&](ir::Op op, ir::Op overflows, Term a, Term b) {
     bill.overflows = terms.any({bill.overflows, terms.op(overflows, a, b)});
     return terms.op(op, a, b);
@@ -44,7 +44,7 @@ Bill bill_of(Trial& trial, std::size_t charge) {
   const auto times = [&](Term a, Term b) {
     return checked(ir::Op::Mul, ir::Op::MulOverflows, a, b);
   };
-  for (const Emission& emission : trial.spot.subject.charges[charge]) {
+  for (const Emission& emission : trial.where.indexed.charges[charge]) {
     const Term applies = trial.reaches(emission);
     if (terms.known(applies) == 0) continue;
     Term below = trial.read(emission.emit.b);
@@ -90,24 +90,24 @@ Term bills_differ(Terms& terms, const Bill& a, const Bill& b) {
                     terms.all({terms.no(a.lacks_amount), amounts})});
 }
 
-class OutcomeContraster {
+class OutcomeComparer {
  public:
-  OutcomeContraster(Trial& before, Trial& after) : sides_{&before, &after}, terms_(before.terms) {}
+  OutcomeComparer(Trial& before, Trial& after) : sides_{&before, &after}, terms_(before.terms) {}
 
-  Contrasts run() {
-    contrast_placement();
-    contrast_denials();
-    contrast_faults();
-    contrast_advice(ir::Mode::Warn);
-    contrast_advice(ir::Mode::Audit);
-    contrast_charges();
-    return std::move(contrasts_);
+  DiffConditions run() {
+    compare_placement();
+    compare_denials();
+    compare_faults();
+    compare_advice(ir::Mode::Warn);
+    compare_advice(ir::Mode::Audit);
+    compare_charges();
+    return std::move(conditions_);
   }
 
  private:
   void add(std::string what, Term differs, std::optional<std::size_t> refuser = {},
            std::string origin = {}) {
-    add_contrast(contrasts_, terms_, {std::move(what), differs, refuser, std::move(origin)});
+    add_condition(conditions_, terms_, {std::move(what), differs, refuser, std::move(origin)});
   }
 
   void add_if_both_pass(std::string what, Term differs) {
@@ -115,37 +115,30 @@ class OutcomeContraster {
     add(std::move(what), terms_.all({differs, sides_[0]->passes(), sides_[1]->passes()}));
   }
 
-  // Whether the engine looks any further at the candidate. One that is alone cannot join a pool.
-  static Term counts(Trial& trial) {
-    const Spot& spot = trial.spot;
-    const bool alone = spot.subject.candidates_of_partition[spot.candidate().partition].size() == 1;
-    return alone ? trial.fits() : trial.nearly_fits();
-  }
-
-  void contrast_placement() {
+  void compare_placement() {
     auto& [before, after] = sides_;
-    const std::string where = " in partition " + after->spot.partition().name;
+    const std::string in_partition = " in partition " + after->where.partition().name;
     for (const std::size_t side : {1, 0}) {
       Trial& other = *sides_[1 - side];
       const Term worse = terms_.less(other[Placed::fit], (*sides_[side])[Placed::fit]);
-      add((side == 1 ? "which jobs no longer fit" : "which jobs now fit") + where,
-          terms_.all({worse, counts(other)}), side, where);
+      add((side == 1 ? "which jobs no longer fit" : "which jobs now fit") + in_partition,
+          terms_.all({worse, is_pursued(other)}), side, in_partition);
     }
     std::vector<Term> figures;
     for (std::uint32_t i = 0; i < index(Placed::walk_available); ++i) {
       if (Placed{i} == Placed::fit) continue;
       figures.push_back(terms_.differ((*before)[Placed{i}], (*after)[Placed{i}]));
     }
-    add("what jobs are given" + where,
-        terms_.all({terms_.any_of(figures), counts(*before), counts(*after)}), {}, where);
+    add("what jobs are given" + in_partition,
+        terms_.all({terms_.any_of(figures), is_pursued(*before), is_pursued(*after)}), {}, in_partition);
   }
 
   // Only whether some rule denies the job counts, so a rule can be renamed, split or merged.
-  void contrast_denials() {
+  void compare_denials() {
     std::array<std::map<std::string, Term>, 2> by_name;
     std::array<std::set<Term>, 2> conditions;
     for (const std::size_t side : {0, 1}) {
-      const std::vector<ir::Rule>& rules = sides_[side]->spot.program().rules;
+      const std::vector<ir::Rule>& rules = sides_[side]->where.program().rules;
       for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
         if (rules[rule].mode != ir::Mode::Deny) continue;
         conditions[side].insert(by_name[side][rules[rule].name] = sides_[side]->fires(rule));
@@ -155,13 +148,13 @@ class OutcomeContraster {
       for (const auto& [name, fires] : by_name[side]) {
         if (terms_.known(fires) == 0 || conditions[1 - side].contains(fires)) continue;
         add(fmt::format("what the {} rule {} rejects", side == 1 ? "new" : "old", name),
-            terms_.all({fires, counts(*sides_[side]), terms_.no(sides_[1 - side]->is_denied())}),
+            terms_.all({fires, is_pursued(*sides_[side]), terms_.no(sides_[1 - side]->is_denied())}),
             side);
       }
     }
   }
 
-  void contrast_faults() {
+  void compare_faults() {
     auto& [before, after] = sides_;
     const Term anywhere = terms_.differ(before->has_faulted(), after->has_faulted());
     const Term in_rules = terms_.differ(before->has_faulted_rule(), after->has_faulted_rule());
@@ -170,10 +163,10 @@ class OutcomeContraster {
   }
 
   // Rules that only one side has are counted, so one that is renamed makes no difference.
-  void contrast_advice(ir::Mode mode) {
+  void compare_advice(ir::Mode mode) {
     std::map<std::string, std::array<std::optional<Term>, 2>> by_name;
     for (const std::size_t side : {0, 1}) {
-      const std::vector<ir::Rule>& rules = sides_[side]->spot.program().rules;
+      const std::vector<ir::Rule>& rules = sides_[side]->where.program().rules;
       for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
         if (rules[rule].mode == mode) by_name[rules[rule].name][side] = sides_[side]->advises(rule);
       }
@@ -193,10 +186,10 @@ class OutcomeContraster {
     add_if_both_pass(fmt::format("where removed {} rules fired", kind), terms_.less(after, before));
   }
 
-  void contrast_charges() {
+  void compare_charges() {
     std::map<std::string, std::array<Bill, 2>> by_name;
     for (const std::size_t side : {0, 1}) {
-      const std::vector<ir::Charge>& charges = sides_[side]->spot.program().charges;
+      const std::vector<ir::Charge>& charges = sides_[side]->where.program().charges;
       for (std::size_t charge = 0; charge < charges.size(); ++charge) {
         by_name[charges[charge].name][side] = bill_of(*sides_[side], charge);
       }
@@ -208,19 +201,19 @@ class OutcomeContraster {
 
   std::array<Trial*, 2> sides_;
   Terms& terms_;
-  Contrasts contrasts_;
+  DiffConditions conditions_;
 };
 
 Term count_notices(Trial& trial) {
   std::vector<Term> shown;
-  const std::vector<ir::Edit>& edits = trial.spot.program().edits;
+  const std::vector<ir::Edit>& edits = trial.where.program().edits;
   for (std::size_t i = 0; i < edits.size(); ++i) {
     if (!edits[i].notice) continue;
     std::vector<Term> changes;
     for (const std::vector<Field>* fields : {&edits[i].fields, &edits[i].cleared}) {
       for (const Field field : *fields) {
         changes.push_back(
-            trial.terms.differ(trial.edited.fields[index(field)], trial.spot.scope[field]));
+            trial.terms.differ(trial.edited.fields[index(field)], trial.where.scope[field]));
       }
     }
     shown.push_back(trial.terms.all({trial.edited.applied[i], trial.terms.any_of(changes)}));
@@ -236,12 +229,12 @@ Term any_edit_faults(Trial& trial) {
 
 }  // namespace
 
-Contrasts contrast_routes(Scope& scope, const Subject& before, const Subject& after) {
+DiffConditions route_conditions(Scope& scope, const IndexedProgram& before, const IndexedProgram& after) {
   Terms& terms = scope.terms;
   // Each list of partitions has one number, on both sides.
   std::map<std::vector<std::string>, std::int64_t> numbers;
-  const auto destination = [&](const Subject& subject) {
-    const Cluster& cluster = subject.program.cluster;
+  const auto destination = [&](const IndexedProgram& indexed) {
+    const Cluster& cluster = indexed.program.cluster;
     const auto number_of = [&](std::span<const std::uint32_t> partitions, bool in_turn) {
       std::vector<std::string> names;
       for (const std::uint32_t partition : partitions)
@@ -250,35 +243,31 @@ Contrasts contrast_routes(Scope& scope, const Subject& before, const Subject& af
       return numbers.try_emplace(names, numbers.size()).first->second;
     };
     std::vector<std::pair<std::int64_t, std::int64_t>> routes;
-    routes.reserve(subject.program.routes.size());
-    for (const ir::Route& route : subject.program.routes) {
+    routes.reserve(indexed.program.routes.size());
+    for (const ir::Route& route : indexed.program.routes) {
       routes.emplace_back(routes.size(), number_of(route.partitions, route.first));
     }
     const std::optional<std::uint32_t>& usual = cluster.default_partition;
-    const Routing routing(scope, subject);
+    const Routing routing(scope, indexed);
     const Term taken = terms.graph.lookup(
         routing.route, routes, usual ? number_of({&*usual, 1}, false) : number_of({}, false));
     return terms.choose(terms.all({routing.applies, terms.no(terms.is_set(routing.fault))}), taken,
                         terms.number(kUnset));
   };
-  Contrasts contrasts;
+  DiffConditions conditions;
   const Term earlier = destination(before);
-  add_contrast(contrasts, terms,
+  add_condition(conditions, terms,
                {"where jobs go that name no partition", terms.differ(earlier, destination(after))});
-  return contrasts;
+  return conditions;
 }
 
-Contrasts contrast_edits(Trial& before, Trial& after) {
+DiffConditions edit_conditions(Trial& before, Trial& after) {
   Terms& terms = before.terms;
-  Contrasts contrasts;
+  DiffConditions conditions;
   const auto add = [&](std::string what, Term differs, std::string origin = {}) {
     if (terms.known(differs) == 0) return;
-    // Edits are dropped with a candidate that cannot hold the job, but one GPU type may stand for
-    // the others of its class.
-    if (before.spot.node().gpus.size() < 2) {
-      differs = terms.all({differs, terms.any({before.nearly_fits(), after.nearly_fits()})});
-    }
-    add_contrast(contrasts, terms, {std::move(what), differs, {}, std::move(origin)});
+    differs = terms.all({differs, terms.any({edits_may_matter(before), edits_may_matter(after)})});
+    add_condition(conditions, terms, {std::move(what), differs, {}, std::move(origin)});
   };
   std::vector<Term> unnamed;
   for (std::uint32_t i = 0; i < kFields.size(); ++i) {
@@ -287,8 +276,8 @@ Contrasts contrast_edits(Trial& before, Trial& after) {
     const auto names_it = [&](const ir::Edit& edit) {
       return std::ranges::count(edit.fields, Field{i}) > 0;
     };
-    if (std::ranges::any_of(before.spot.program().edits, names_it) ||
-        std::ranges::any_of(after.spot.program().edits, names_it)) {
+    if (std::ranges::any_of(before.where.program().edits, names_it) ||
+        std::ranges::any_of(after.where.program().edits, names_it)) {
       add(fmt::format("how {} is edited", kFields[i].name), differs, "edits");
     } else {
       unnamed.push_back(differs);
@@ -297,11 +286,11 @@ Contrasts contrast_edits(Trial& before, Trial& after) {
   add("what edits do to other options", terms.any_of(unnamed), "edits");
   add("which jobs get a notice", terms.differ(count_notices(before), count_notices(after)));
   add("where an edit faults", terms.differ(any_edit_faults(before), any_edit_faults(after)));
-  return contrasts;
+  return conditions;
 }
 
-Contrasts contrast_outcomes(Trial& before, Trial& after) {
-  return OutcomeContraster(before, after).run();
+DiffConditions outcome_conditions(Trial& before, Trial& after) {
+  return OutcomeComparer(before, after).run();
 }
 
 }  // namespace gpol::analysis

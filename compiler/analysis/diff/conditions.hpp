@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "analysis/symbolic/trial.hpp"
+#include "analysis/symbolic/walk.hpp"
 
 namespace gpol::analysis {
 
-struct Contrast {
+struct DiffCondition {
   std::string what;
   Term differs{};                      // never the constant 0
   std::optional<std::size_t> refuser;  // the side that then turns the job away, if one does
@@ -18,15 +18,15 @@ struct Contrast {
   std::string origin;
 };
 
-using Contrasts = std::vector<Contrast>;
+using DiffConditions = std::vector<DiffCondition>;
 
 // Of the partitions that a job gets when it names none.
-Contrasts contrast_routes(Scope& scope, const Subject& before, const Subject& after);
+DiffConditions route_conditions(Scope& scope, const IndexedProgram& before, const IndexedProgram& after);
 
 // Of two trials that have each run their own edits.
-Contrasts contrast_edits(Trial& before, Trial& after);
+DiffConditions edit_conditions(Trial& before, Trial& after);
 
 // Of placement, rules and charges.
-Contrasts contrast_outcomes(Trial& before, Trial& after);
+DiffConditions outcome_conditions(Trial& before, Trial& after);
 
 }  // namespace gpol::analysis

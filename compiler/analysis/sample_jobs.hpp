@@ -16,6 +16,6 @@ Job job_in(const std::string& partition,
 std::vector<Job> plainest_jobs(const Cluster& cluster, const Partition& partition);
 
 // Those, and then jobs at the edges of the partition's limits and of its nodes.
-std::vector<Job> probing_jobs(const Cluster& cluster, const Partition& partition);
+std::vector<Job> sample_jobs(const Cluster& cluster, const Partition& partition);
 
 }  // namespace gpol::analysis

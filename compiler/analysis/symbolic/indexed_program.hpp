@@ -21,8 +21,8 @@ struct Emission {
   std::uint32_t guard = 0;
 };
 
-struct Subject {
-  explicit Subject(const ir::Program& compiled);
+struct IndexedProgram {
+  explicit IndexedProgram(const ir::Program& compiled);
 
   // The number that an event carries, for all kinds but Fault.
   [[nodiscard]] std::uint32_t id_of(const Emission& emission) const;

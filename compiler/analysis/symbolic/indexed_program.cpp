@@ -1,4 +1,4 @@
-#include "analysis/symbolic/subject.hpp"
+#include "analysis/symbolic/indexed_program.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -23,7 +23,7 @@ void list_emissions(const ir::Block& block, std::uint32_t guard, std::vector<Gua
 
 }  // namespace
 
-Subject::Subject(const ir::Program& compiled)
+IndexedProgram::IndexedProgram(const ir::Program& compiled)
     : program(compiled),
       rules(program.rules.size()),
       charges(program.charges.size()),
@@ -50,7 +50,7 @@ Subject::Subject(const ir::Program& compiled)
   }
 }
 
-std::uint32_t Subject::id_of(const Emission& emission) const {
+std::uint32_t IndexedProgram::id_of(const Emission& emission) const {
   return static_cast<std::uint32_t>(program.graph[emission.emit.id].range.low);
 }
 

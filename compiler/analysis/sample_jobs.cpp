@@ -1,4 +1,4 @@
-#include "analysis/probes.hpp"
+#include "analysis/sample_jobs.hpp"
 
 #include <algorithm>
 #include <set>
@@ -34,7 +34,7 @@ std::vector<Job> plainest_jobs(const Cluster& cluster, const Partition& partitio
   return jobs;
 }
 
-std::vector<Job> probing_jobs(const Cluster& cluster, const Partition& partition) {
+std::vector<Job> sample_jobs(const Cluster& cluster, const Partition& partition) {
   std::map<Field, std::set<std::int64_t>> figures;
   std::int64_t nodes = 0;
   for (const std::uint32_t which : partition.nodes) {

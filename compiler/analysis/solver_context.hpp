@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "analysis/solver/solver.hpp"
-#include "analysis/symbolic/trial.hpp"
+#include "analysis/symbolic/walk.hpp"
 
 namespace gpol::analysis {
 
@@ -20,19 +20,19 @@ inline constexpr std::array kTypedBreadths{Breadth::Single, Breadth::Small, Brea
 // Whether the engine bears a job out.
 using Confirm = std::function<bool(const Job&)>;
 
-// Anything here may throw OutOfWork, after which the inquiry can still be used.
-class Inquiry {
+// Anything here may throw OutOfWork, after which the context can still be used.
+class SolverContext {
  public:
   // Each program must have been compiled with the symbols of the one before it.
-  Inquiry(std::vector<const ir::Program*> programs, Work most_for_a_goal);
+  SolverContext(std::vector<const ir::Program*> programs, Work most_for_a_goal);
 
   Scope& scope(Breadth breadth, Event event);
-  [[nodiscard]] const Subject& subject(std::size_t program = 0) const { return subjects_[program]; }
+  [[nodiscard]] const IndexedProgram& indexed(std::size_t program = 0) const { return indexed_[program]; }
 
   // Covers every request that can come to a candidate, whichever edits it has been through. With
   // two programs, a field that only one of them edits is left as it was asked for.
   Trial& any_trial(std::uint32_t candidate, std::size_t program = 0);
-  // With the candidate's own edits, or none for an update, on the nodes of an idle cluster.
+  // with_own_edits(), made once.
   Trial& own_trial(Scope& within, std::uint32_t candidate, std::size_t program = 0);
 
   // Whether a request that comes to the trial's candidate meets the goal.
@@ -50,13 +50,19 @@ class Inquiry {
   std::int64_t first_date = 0;  // no request is older; set it before asking anything
 
  private:
+  // A trial cannot move, so it is made in its place.
+  struct KeptTrial {
+    explicit KeptTrial(const std::function<Trial()>& make) : trial(make()) {}
+    Trial trial;
+  };
+
   std::vector<const ir::Program*> programs_;
   Work decision_price_ = 0;
   Solver solver_;
-  std::deque<Subject> subjects_;
+  std::deque<IndexedProgram> indexed_;
   std::vector<Field> edited_by_all_;
   std::map<std::pair<Breadth, Event>, Scope> scopes_;
-  std::map<std::tuple<const Scope*, std::size_t, std::uint32_t>, Trial> trials_;
+  std::map<std::tuple<const Scope*, std::size_t, std::uint32_t>, KeptTrial> trials_;
 };
 
 // Runs `attempt`. False if it ran out of work.

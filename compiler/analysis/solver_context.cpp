@@ -1,4 +1,4 @@
-#include "analysis/inquiry.hpp"
+#include "analysis/solver_context.hpp"
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@ constexpr int kSolutionsTried = 3;
 
 }  // namespace
 
-Inquiry::Inquiry(std::vector<const ir::Program*> programs, Work most_for_a_goal)
+SolverContext::SolverContext(std::vector<const ir::Program*> programs, Work most_for_a_goal)
     : terms(programs, budget),
       for_one_goal(most_for_a_goal),
       programs_(std::move(programs)),
@@ -17,7 +17,7 @@ Inquiry::Inquiry(std::vector<const ir::Program*> programs, Work most_for_a_goal)
       edited_by_all_(programs_.front()->edited_fields) {
   for (const ir::Program* program : programs_) {
     std::size_t widest = 1;
-    for (const auto& candidates : subjects_.emplace_back(*program).candidates_of_partition) {
+    for (const auto& candidates : indexed_.emplace_back(*program).candidates_of_partition) {
       widest = std::max(widest, candidates.size());
     }
     decision_price_ += static_cast<Work>(widest * program->graph.size() / 32);
@@ -27,7 +27,7 @@ Inquiry::Inquiry(std::vector<const ir::Program*> programs, Work most_for_a_goal)
   }
 }
 
-Scope& Inquiry::scope(Breadth breadth, Event event) {
+Scope& SolverContext::scope(Breadth breadth, Event event) {
   const auto [entry, is_new] =
       scopes_.try_emplace({breadth, event}, terms, programs_, breadth, event);
   Scope& jobs = entry->second;
@@ -40,42 +40,31 @@ Scope& Inquiry::scope(Breadth breadth, Event event) {
   return jobs;
 }
 
-Trial& Inquiry::any_trial(std::uint32_t candidate, std::size_t program) {
-  const std::tuple<const Scope*, std::size_t, std::uint32_t> key{nullptr, program, candidate};
-  if (const auto found = trials_.find(key); found != trials_.end()) return found->second;
-  Scope& every = scope(Breadth::Every, Event::Either);
-  return trials_
-      .try_emplace(key, Spot{every, subjects_[program], candidate},
-                   any_edits(every, edited_by_all_), "final", Counts::AloneOrPooled)
-      .first->second;
+Trial& SolverContext::any_trial(std::uint32_t candidate, std::size_t program) {
+  const ScopedCandidate where{scope(Breadth::Every, Event::Either), indexed_[program], candidate};
+  const auto make = [&] { return with_any_edits(where, edited_by_all_); };
+  return trials_.try_emplace({nullptr, program, candidate}, make).first->second.trial;
 }
 
-Trial& Inquiry::own_trial(Scope& within, std::uint32_t candidate, std::size_t program) {
-  const std::tuple<const Scope*, std::size_t, std::uint32_t> key{&within, program, candidate};
-  if (const auto found = trials_.find(key); found != trials_.end()) return found->second;
-  const Spot spot{within, subjects_[program], candidate};
-  const std::vector<Term> none(spot.program().edits.size(), terms.truth(false));
-  Edited edited =
-      terms.known(within.modifies) == 1 ? Edited{within.request, none} : run_edits(spot);
-  const Counts counts = within.breadth == Breadth::Unusual ? Counts::AloneOrPooled : Counts::Idle;
-  return trials_.try_emplace(key, spot, std::move(edited), "own " + spot.node().name, counts)
-      .first->second;
+Trial& SolverContext::own_trial(Scope& within, std::uint32_t candidate, std::size_t program) {
+  const auto make = [&] { return with_own_edits({within, indexed_[program], candidate}); };
+  return trials_.try_emplace({&within, program, candidate}, make).first->second.trial;
 }
 
-Answer Inquiry::possible(Trial& trial, Term goal, Depth deepest) {
+Answer SolverContext::possible(Trial& trial, Term goal, Depth deepest) {
   // Without the partition, like candidates ask the same question, which is answered once.
   if (solver_.decide(goal, Depth::Shallow, for_one_goal) == Answer::No) return Answer::No;
   if (deepest == Depth::Shallow) return Answer::Perhaps;
-  const Term tried = terms.all({trial.spot.scope.assumed, goal, trial.is_tried()});
+  const Term tried = terms.all({trial.where.scope.assumed, goal, is_tried(trial)});
   return solver_.decide(tried, Depth::Deep, for_one_goal);
 }
 
-Answer Inquiry::possible(Scope& within, Term goal, Depth deepest) {
+Answer SolverContext::possible(Scope& within, Term goal, Depth deepest) {
   if (terms.known(goal) == 0) return Answer::No;
   return solver_.decide(terms.all({within.assumed, goal}), deepest, for_one_goal);
 }
 
-std::optional<Job> Inquiry::example(Scope& within, Term goal, const Confirm& confirm) {
+std::optional<Job> SolverContext::example(Scope& within, Term goal, const Confirm& confirm) {
   goal = terms.all({within.assumed, goal});
   for (int i = 0; i < kSolutionsTried && solver_.solve(goal, for_one_goal) == Answer::Perhaps;
        ++i) {

@@ -37,7 +37,7 @@ REFUSED = ["-p half -N 1 -n 13", "-p spec -N 1 -n 15", "-p kept --mem=8001"]
 MEBIBYTES = {"M": 1, "G": 1024}
 
 
-@pytest.mark.parametrize("flags", ["NO_FAIR_TREE", "MAX_TRES"])
+@pytest.mark.parametrize("flags", ["SMALL_RELATIVE_TO_TIME", "MAX_TRES"])
 def test_allocations_and_billing(start_slurm, gpolc, tmp_path, flags):
     (tmp_path / "nodes.conf").write_text(f"PriorityFlags={flags}\n{CONF}")
     (tmp_path / "gres.conf").write_text(GRES)

@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -219,6 +220,33 @@ class TestOwnPolicy:
         assert update(slurm, job_id, "ExcNodeList=")
         assert slurm.job(job_id)["ExcNodeList"] == "small[1-2]"
 
+    def test_edited_counts_reach_every_member_that_repeats_them(self, slurm, release):
+        self.load(slurm, "set cpus_per_task = 3\nset gpus_per_task = 1")
+        job = held(slurm, "-n2", "-c1", "--gpus-per-task=2")
+        assert (job["cpu"], job["gres/gpu"]) == ("6", "2")
+        if release >= (24, 5):
+            assert job["TresPerTask"] == "cpu=3,gres/gpu=1"
+            assert job["TresBind"] == "gres/gpu:per_task:1"
+
+    def test_every_error_name_has_its_code(self, slurm, root):
+        names = re.findall(r'"(\w+)",', (root / "compiler/schema/slurm_errors.hpp").read_text())
+        rule = 'rule r_{0} {{ require request.name != "{0}" message "no" error {0} }}'
+        self.load(slurm, "\n".join(map(rule.format, names)))
+        texts = {refusal(slurm, "-J", name).splitlines()[-1] for name in names}
+        assert len(texts) == len(names) > 20
+        assert not any("Unspecified" in text for text in texts)
+
+    def test_the_date(self, slurm):
+        self.load(slurm, 'rule dated { require false message "on {now ?? 2000-01-01}." }')
+        before, text, after = date.today(), refusal(slurm), date.today()
+        assert f"on {before}." in text or f"on {after}." in text
+
+    def test_nothing_is_left_of_the_job_before(self, slurm):
+        message = "<{request.comment ?? ''}>"
+        self.load(slurm, f'rule tell {{ mode warn require false message "{message}" }}')
+        assert "<first>" in slurm.run("sbatch", "-H", "--comment=first", "--wrap=true").stderr
+        assert "<>" in slurm.run("sbatch", "-H", "--wrap=true").stderr
+
     def test_who_asks(self, slurm):
         self.load(slurm, """rule who {
             require false
@@ -265,6 +293,15 @@ def test_a_broken_policy_at_the_start(start, tmp_path):
     slurm = start("example", tmp_path)
     assert "could not be loaded" in refusal(slurm)
     assert "`b` is not declared" in slurm.log()
+
+
+def test_a_policy_for_another_release_is_logged_once(start, tmp_path):
+    (tmp_path / "policy.gpol").write_text(EXAMPLE.replace('"all" }', '"all", slurm = "23.02" }', 1))
+    (tmp_path / "rules.gpol").write_text("gpol 1\n")
+    slurm = start("example", tmp_path)
+    slurm.submit("-H")
+    slurm.submit("-H")
+    assert slurm.log().count("the policy names Slurm 23.02, but") == 1
 
 
 def test_chained_with_lua(start_slurm, plugins, tmp_path):

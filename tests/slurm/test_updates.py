@@ -74,11 +74,7 @@ def described(slurm, job_id):
 @pytest.mark.parametrize(
     "options, changes",
     [
-        # Slurm keeps the GPUs that a new list leaves out.
-        ("--gres=gpu:1", "Gres=gpu:0 TimeLimit=600"),
-        ("--gres=gpu:1", "Gres= TimeLimit=600"),
-        ("-G1", "TresPerJob=gres:gpu:0 TimeLimit=600"),
-        # It finds its prefix anywhere.
+        # Slurm finds its prefix anywhere.
         ("-t600", "TresPerJob=xgres:gpu:1"),
         # It ignores the first of these, and adds a task for the second.
         ("--gres=gpu:2 --mincpus=32", "MinCPUsNode=0 Gres=gpu:1"),
@@ -105,14 +101,15 @@ def test_refused_and_nothing_changes(slurm, options, changes):
         ("--gres=gpu:1 -c16", "CPUsPerTask=32 NumCPUs=32 Gres=gpu:2", "cpu=32,.*gpu=2"),
         ("--gres=gpu:1 -c16", "CPUsPerTask=32 NumCPUs=32 TresPerNode=gpu:2", "cpu=32,.*gpu=2"),
         ("--gres=gpu:2", "Gres=gpu:1", "gpu=1"),
-        ("--gres=gpu:1", "TresPerNode= TimeLimit=600", "cpu=1,[^/]*$"),
+        ("-G2", "TresPerJob= Gres=gpu:1", "gpu=1"),
         ("-G1", "Partition=short TimeLimit=30", "gpu=1"),
         ("-G1 -C new", "Partition=legacy Features=old", "gpu=1"),
         ("-G1", "Prefer=old Comment=x TimeLimit=180", "gpu=1"),
         ("-G1", "OverSubscribe=NO", "cpu=1,.*gpu=1"),
-        ("--gres=gpu:1 -n1 -c2", "NumNodes=2", "cpu=4,.*gpu=2"),
+        ("--gres=gpu:1 -n1 -c2", "NumNodes=2 NumTasks=2", "cpu=4,.*gpu=2"),
         ("--gpus-per-task=1 -n1", "NumTasks=2 NumCPUs=2", "gpu=2"),
-        ("--ntasks-per-gpu=2 -n4", "Name=other", "cpu=4,.*gpu=2"),
+        # Some releases lower the tasks here by themselves.
+        ("--ntasks-per-gpu=2 -n4", "Name=other", "cpu=[24],.*gpu=2"),
         ("-G1 --cpus-per-gpu=4 --mem-per-gpu=2G", "TimeLimit=10", "cpu=4,mem=2G"),
         ("-G1 -c2", "MinMemoryCPU=2048", "mem=4G"),
         ("-G2 -N1 --exclusive", "Name=other", "gpu=2"),
@@ -123,6 +120,46 @@ def test_accepted_and_allocated(slurm, options, changes, tres):
     assert updated(slurm, job_id, changes), slurm.log()[-1500:]
     slurm.run("scontrol", "release", job_id)
     assert re.search(tres, slurm.allocation(job_id)["TRES"])
+
+
+@pytest.mark.parametrize(
+    "options, removal, heeded_by_22_05",
+    [
+        ("--gres=gpu:1", "Gres=gpu:0", False),
+        ("--gres=gpu:1", "TresPerNode=", True),
+        ("-G1", "TresPerJob=gres:gpu:0", False),
+        ("-G1", "TresPerJob=", True),
+        ("-n1 --gpus-per-task=1", "TresPerTask=", False),
+        ("--sockets-per-node=1 --gpus-per-socket=1", "TresPerSocket=", False),
+    ],
+)
+def test_gpus_count_as_gone_only_if_they_go(slurm, release, options, removal, heeded_by_22_05):
+    job_id = slurm.submit("-H", *options.split())
+    heeded = heeded_by_22_05 if release < (23, 2) else release >= (26, 5)
+    assert updated(slurm, job_id, f"{removal} TimeLimit=600") == heeded
+    slurm.run("scontrol", "release", job_id)
+    assert ("gpu" not in slurm.allocation(job_id)["TRES"]) == heeded
+
+
+def test_an_empty_gres_is_no_way_round(slurm):
+    job_id = slurm.submit("-H", "--gres=gpu:1")
+    accepted = updated(slurm, job_id, "Gres= TimeLimit=600")
+    slurm.run("scontrol", "release", job_id)
+    assert ("gpu" not in slurm.allocation(job_id)["TRES"]) == accepted
+
+
+@pytest.mark.parametrize(
+    "options, changes",
+    [("-N1 -n2", "TasksPerNode=20"), ("-N1 -n2 --ntasks-per-node=20", "Requeue=0")],
+)
+def test_slurm_cannot_count_the_tasks_past_a_rule(slurm, options, changes):
+    result = slurm.run("sbatch", "--parsable", "-H", *options.split(), "--wrap=true")
+    if result.returncode != 0:
+        assert "twelve cores" in result.stderr
+        return
+    job_id = result.stdout.strip()
+    updated(slurm, job_id, changes)
+    assert slurm.job(job_id)["NumTasks"] == "2"
 
 
 def test_an_array_within_the_rules(slurm):

@@ -33,8 +33,12 @@ class Call {
     const gpol_slurm_host& host = controller_.host;
     Descriptor changes = controller_.read(original);
     const bool started = host.has_started(record);
-    if (!concerns_policy(changes, started)) return {};
+    const bool recounts = !started && recounts_tasks(changes, controller_.release);
+    if (!recounts && !concerns_policy(changes, started)) return {};
     const std::unique_ptr<void, void (*)(void*)> copy(host.copy_job(record, &id_), host.free_job);
+    const Descriptor job = copy ? controller_.read(copy.get()) : Descriptor{};
+    if (recounts) add_recount(job, changes);
+    if (!concerns_policy(changes, started)) return {};
     if (!copy) {
       controller_.log("this controller cannot copy a job's record, so updates cannot be checked",
                       true);
@@ -43,7 +47,6 @@ class Call {
               "this job cannot be changed; cancel it and submit it again"};
     }
     if (check_ == nullptr) return without_policy();
-    const Descriptor job = controller_.read(copy.get());
     check_->begin(job, sender, true);
     spell_out(changes, &job, original);
 

@@ -1,4 +1,5 @@
 /* job_submit_gpol.so: tells libgpol about this release of Slurm, and hands it each job. */
+#include <errno.h>
 #include <gpol/slurm.h>
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
@@ -144,7 +145,10 @@ int job_modify(job_desc_msg_t* changes, void* record, uint32_t sender, char** me
 int job_modify(job_desc_msg_t* changes, void* record, uint32_t sender) {
   char** message = NULL;
 #endif
-  return gpol_slurm_modify(filter, changes, record, sender, message);
+  const int code = gpol_slurm_modify(filter, changes, record, sender, message);
+  /* Where a job has no association, Slurm fails a change of partition with whatever errno holds. */
+  errno = 0;
+  return code;
 }
 
 #pragma GCC visibility pop

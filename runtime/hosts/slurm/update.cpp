@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "schema/slurm_traits.hpp"
+
 namespace gpol::slurm {
 namespace {
 
@@ -96,6 +98,24 @@ bool concerns_policy(const Job& changes, bool started) {
   bool found = kept.prefer != nullptr;
   for_each_member([&](const char*, auto member) { found = found || is_set(kept.*member); });
   return found;
+}
+
+bool recounts_tasks(const Job& changes, SlurmRelease release) {
+  return release.has(SlurmTrait::update_counts_tasks) && !is_set(changes.num_tasks) &&
+         (!release.has(SlurmTrait::update_spares_tasks) || is_set(changes.min_nodes) ||
+          is_set(changes.ntasks_per_node));
+}
+
+void add_recount(const Job& job, Job& changes) {
+  const auto after = [&](auto member) -> std::uint64_t {
+    return is_set(changes.*member) ? changes.*member : is_set(job.*member) ? job.*member : 0;
+  };
+  const std::uint64_t nodes = after(&Job::min_nodes);
+  const std::uint64_t tasks = nodes * after(&Job::ntasks_per_node);
+  const bool is_fixed = after(&Job::max_nodes) == 0 || after(&Job::max_nodes) == nodes;
+  if (is_fixed && nodes != kUnlimited && tasks > after(&Job::num_tasks)) {
+    changes.num_tasks = static_cast<std::uint32_t>(std::min<std::uint64_t>(tasks, kMax31));
+  }
 }
 
 void add_changes(const Job& before, const Job& after, Job& changes) {

@@ -15,6 +15,11 @@ void note_for_updates(const Controller& controller, const Descriptor& job, void*
 // Whether an update changes anything that a policy can read.
 bool concerns_policy(const Descriptor& changes, bool started);
 
+// Whether the release counts a waiting job's tasks again in this update, unasked.
+bool recounts_tasks(const Descriptor& changes, SlurmRelease release);
+// Adds that count to the update, if it is more than the job has.
+void add_recount(const Descriptor& job, Descriptor& changes);
+
 // Adds to an update what turns `before` into `after`.
 void add_changes(const Descriptor& before, const Descriptor& after, Descriptor& changes);
 

@@ -30,6 +30,8 @@ void warn_unread_tres(std::string_view entries, Request& request);
 std::int64_t read_per_gpu(std::string_view list);
 // Whether each generic resource in such a list has this prefix.
 bool is_spelled(std::string_view list, std::string_view prefix);
+// Whether it asks for any generic resource.
+bool names_gres(std::string_view list);
 // The entries of `kept` that `added` gives no count for, then the latter's, all with that prefix.
 std::string spell_tres(std::string_view kept, std::string_view added, std::string_view prefix);
 

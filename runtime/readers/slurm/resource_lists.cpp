@@ -218,6 +218,15 @@ void warn_unread_tres(std::string_view entries, Request& request) {
   return true;
 }
 
+bool names_gres(std::string_view list) {
+  while (!list.empty()) {
+    const Tres entry(take_until(list, ','));
+    const std::optional<Amount> amount = parse_amount(entry.amount);
+    if (!entry.needs("gres").empty() && amount && amount->count > 0) return true;
+  }
+  return false;
+}
+
 [[gnu::cold]] std::string spell_tres(std::string_view kept, std::string_view added,
                                      std::string_view prefix) {
   const auto amount = [](const Tres& entry) {

@@ -113,6 +113,9 @@ TEST_CASE("a list of resources is spelled out as the controller will take it") {
   CHECK(spelled("gpu:a:0,gpu:b:2", "gres:gpu:a:1,gres:gpu:b", {22, 5}) ==
         "gres:gpu:a:1,gres:gpu:b:2");
   CHECK(spelled("gres/gpu:b:2", "gres/gpu:a:1", {24, 11}) == "as it is");
+  CHECK(spelled("", "gres:gpu:1", {22, 5}) == "gres:gpu:1");
+  CHECK(spelled("cpu=2", "cpu=1,gres/gpu:a=1", {24, 11}) == "gres/gpu:a=1,cpu=2");
+  CHECK(spelled("cpu=2", "cpu=1,gres/gpu:a=1", {26, 5}) == "as it is");
 }
 
 }  // namespace gpol::readers::test

@@ -95,7 +95,7 @@ void write_descriptor(const Request& request, const FieldSet& changed, SlurmRele
 
 // Makes the lists of GPUs and other resources say what the controller will do, and says whether
 // any changed. It skips an entry without its release's prefix, so each gets one. In an update of
-// `job`, older releases show the new list but still allocate the entries that it leaves out or sets
+// `job`, some releases show the new list but still allocate the entries that it leaves out or sets
 // to zero, so those are written in.
 bool spell_out_resources(Descriptor& asked, const Descriptor* job, SlurmRelease release,
                          TextPool& texts);

@@ -184,6 +184,16 @@ void write_binding(const Request& request, std::int64_t was, std::string_view pr
   }
 }
 
+// Whether an update leaves the job the entries that its lists give no count for.
+[[gnu::cold]] bool adds_to_lists(const Descriptor& asked, const Descriptor& job,
+                                 SlurmRelease release) {
+  if (!release.has(SlurmTrait::update_replaces_gres)) return true;
+  return !release.has(SlurmTrait::update_removes_gres) &&
+         std::ranges::none_of(kTresTexts, [&](const TextMember& each) {
+           return names_gres(view_of((is_set(asked.*each.member) ? asked : job).*each.member));
+         });
+}
+
 }  // namespace
 
 [[gnu::hot]] void write_descriptor(const Request& request, const FieldSet& changed,
@@ -203,15 +213,18 @@ void write_binding(const Request& request, std::int64_t was, std::string_view pr
 
 [[gnu::hot]] bool spell_out_resources(Descriptor& asked, const Descriptor* job,
                                       SlurmRelease release, TextPool& texts) {
+  const std::string_view prefix = gres_prefix(release);
+  const bool adds = job != nullptr && adds_to_lists(asked, *job, release);
   bool changed = false;
   const auto spell_out = [&](const TextMember& list) {
     if (asked.*list.member == nullptr) return;
     const std::string_view given = asked.*list.member;
-    const bool adds = job != nullptr && !release.has(SlurmTrait::update_replaces_gres);
-    const std::string_view kept = adds ? view_of(job->*list.member) : "";
-    // An empty list does clear the job's.
-    if (given.empty() || (kept.empty() && is_spelled(given, gres_prefix(release)))) return;
-    const std::string& text = texts.next() = spell_tres(kept, given, gres_prefix(release));
+    // Even a release that adds to a list clears an empty one, but for these two.
+    const bool clears = given.empty() && !release.has(SlurmTrait::update_replaces_gres) &&
+                        list.field != Field::gpus_per_task && list.field != Field::gpus_per_socket;
+    const std::string_view kept = adds && !clears ? view_of(job->*list.member) : "";
+    if (kept.empty() && is_spelled(given, prefix)) return;
+    const std::string& text = texts.next() = spell_tres(kept, given, prefix);
     if (text.empty()) return;
     asked.*list.member = text.c_str();
     changed = true;

@@ -7,6 +7,8 @@
 ```console          `$ ` lines are run by one shell. The lines below a command must appear together
                     in its output, where `...` stands for any text or any lines. A command that
                     shows no output must succeed.
+
+The marks `add-to` and `refused` are for tests/matrix, which follows docs/slurm.md on a controller.
 """
 
 import os
@@ -94,7 +96,7 @@ class Page:
             assert int(status) < 126 and (expected or status == "0" or "$?" in body), problem
 
     def run(self, language, marks, body):
-        assert set(marks) <= {"file", "error", "continues"}, "unknown mark"
+        assert set(marks) <= {"file", "error", "continues", "add-to", "refused"}, "unknown mark"
         if "file" in marks:
             self.save(marks["file"], body)
         if language == "gpol":

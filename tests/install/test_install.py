@@ -30,13 +30,6 @@ def policy(tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
-def prefix(build, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prefix")
-    run("cmake", "--install", build, "--prefix", folder)
-    return folder
-
-
 def assert_decides(*program, policy, **keywords):
     for cpus, status in ((16, 0), (17, 1)):
         command = [*program, "--gpus=1", f"--cpus-per-task={cpus}"]

@@ -1,6 +1,7 @@
 // This machine's users and groups.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,5 +12,8 @@ std::string calling_user();
 
 // Empty for a user that the machine does not know.
 std::vector<std::string> groups_of(const std::string& user);
+
+// Empty if there is no telling: the user is unknown, or the caller is neither that user nor root.
+std::optional<bool> can_read(const std::string& user, const std::string& path);
 
 }  // namespace gpol::cli

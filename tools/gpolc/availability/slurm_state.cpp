@@ -1,19 +1,14 @@
 #include "availability/slurm_state.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <map>
 #include <set>
 
 #include "command.hpp"
+#include "other_programs.hpp"
 #include "readers/qsub/job.hpp"
 #include "request/values.hpp"
 
@@ -21,54 +16,6 @@ namespace gpol::cli {
 namespace {
 
 using readers::qsub::split_at;
-
-// The lines that a Slurm client prints. Its complaints go straight to standard error.
-std::vector<std::string> client_lines(std::vector<std::string> words) {
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  // A user's own SINFO_ and SQUEUE_ settings would hide nodes and jobs.
-  std::vector<char*> environment;
-  for (char** each = environ; *each != nullptr; ++each) {
-    const std::string_view variable = *each;
-    if (!variable.starts_with("SINFO_") && !variable.starts_with("SQUEUE_")) {
-      environment.push_back(*each);
-    }
-  }
-  environment.push_back(nullptr);
-
-  const auto fail = [&](int error) {
-    throw Failure(fmt::format("cannot run {}: {}", words.front(), std::strerror(error)));
-  };
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail(errno);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environment.data());
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  std::string output;
-  std::array<char, 1 << 16> buffer{};
-  ssize_t count = 0;
-  while ((count = read(ends[0], buffer.data(), buffer.size())) > 0) {
-    output.append(buffer.data(), static_cast<std::size_t>(count));
-  }
-  close(ends[0]);
-  if (error != 0) fail(error);
-  int status = 0;
-  if (waitpid(child, &status, 0) != child || status != 0 || count < 0) {
-    throw Failure(words.front() + " failed");
-  }
-  std::vector<std::string> lines;
-  for (const std::string_view line : split_at(output, '\n')) {
-    if (!line.empty()) lines.emplace_back(line);
-  }
-  return lines;
-}
 
 // The GPUs by type in "gpu:a100:2(IDX:0,3),shard:8", "gres:gpu:2" or "cpu=4,gres/gpu=2".
 std::map<std::string, std::int64_t> listed_gpus(std::string_view list) {
@@ -111,7 +58,7 @@ std::vector<GpuStock> ask_for_gpus() {
   std::vector<GpuStock> stock;
   std::set<std::string> seen;  // a node is listed for each of its partitions
   for (const std::string& line :
-       client_lines({"sinfo", "--all", "--noheader", "--Node",
+       output_lines({"sinfo", "--all", "--noheader", "--Node",
                      "--Format=NodeList:0|,StateComplete:0|,Gres:0|,GresUsed:0"})) {
     const std::vector<std::string_view> fields = split_at(line, '|');
     if (fields.size() != 4) fail_on_line("sinfo", line);
@@ -132,7 +79,7 @@ GpuJobs ask_for_gpu_jobs() {
       "--Format=StateCompact:0|,tres-alloc:0|,tres-per-job:0|,tres-per-node:0|,"
       "tres-per-socket:0|,tres-per-task:0";
   for (std::string& line :
-       client_lines({"squeue", "--all", "--noheader", "--array", "--states=PD,R,CF", format})) {
+       output_lines({"squeue", "--all", "--noheader", "--array", "--states=PD,R,CF", format})) {
     if (std::ranges::count(line, '|') < 5) fail_on_line("squeue", line);
     std::ranges::replace(line, '|', ',');
     if (std::ranges::any_of(listed_gpus(line), [](const auto& gpu) { return gpu.second > 0; })) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/solver_context.hpp"
 #include "analysis/sample_jobs.hpp"
 #include "analysis/shrink.hpp"
+#include "analysis/solver_context.hpp"
 
 namespace gpol::analysis {
 namespace {
@@ -38,7 +38,7 @@ class Prover {
     within_budget([&] { try_samples(confirm); });
     if (!proof_.example) return proof_;
     proof_.standing = holds_on_submit_ && is_mended_by_edits(*proof_.example) ? Standing::Bypassed
-                                                                                : Standing::Broken;
+                                                                              : Standing::Broken;
     return proof_;
   }
 

@@ -27,7 +27,9 @@ class SolverContext {
   SolverContext(std::vector<const ir::Program*> programs, Work most_for_a_goal);
 
   Scope& scope(Breadth breadth, Event event);
-  [[nodiscard]] const IndexedProgram& indexed(std::size_t program = 0) const { return indexed_[program]; }
+  [[nodiscard]] const IndexedProgram& indexed(std::size_t program = 0) const {
+    return indexed_[program];
+  }
 
   // Covers every request that can come to a candidate, whichever edits it has been through. With
   // two programs, a field that only one of them edits is left as it was asked for.

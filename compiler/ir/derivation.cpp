@@ -95,7 +95,9 @@ class GraphJob {
 
   void refuse(Number condition, sbatch::ConflictKind kind, Number /*first*/, Number /*second*/) {
     using enum sbatch::ConflictKind;
-    Number& flag = kind == TasksPerGpuAlone || kind == MemoryPerGpuAlone ? lacks_gpus : conflicts;
+    const bool is_alone =
+        kind == TasksPerGpuAlone || kind == MemoryPerGpuAlone || kind == CpusPerGpuAlone;
+    Number& flag = is_alone ? lacks_gpus : conflicts;
     flag = flag || condition;
   }
 

@@ -77,17 +77,20 @@ class StepWriter {
         offsetof(ir::Event, id));
     for (const auto& [value, bytes] : {std::pair(step.values[1], offsetof(ir::Event, a)),
                                        std::pair(step.values[2], offsetof(ir::Event, b))}) {
-      if (step.values.size() > 3 && static_cast<ir::EventKind>(step.id) != ir::EventKind::RuleFault) break;
+      if (step.values.size() > 3 && static_cast<ir::EventKind>(step.id) != ir::EventKind::RuleFault)
+        break;
       put(expressions_.get(value, 64), bytes);
       put(expressions_.high_half(value), bytes + sizeof(std::int64_t));
     }
     llvm::Value* size = builder_.getInt64(sizeof(ir::Event));
     // With a condition, the event is written in any case and only then kept, which needs no branch.
-    if (step.values.size() > 3) size = builder_.CreateMul(size, expressions_.get(step.values[3], 64));
+    if (step.values.size() > 3)
+      size = builder_.CreateMul(size, expressions_.get(step.values[3], 64));
     builder_.CreateStore(builder_.CreateGEP(builder_.getInt8Ty(), event, size), cursor);
     if (static_cast<ir::EventKind>(step.id) == ir::EventKind::Fault) {
-      builder_.CreateStore(builder_.getInt8(1),
-                           expressions_.offset(expressions_.machine(), offsetof(ir::Machine, faulted)));
+      builder_.CreateStore(
+          builder_.getInt8(1),
+          expressions_.offset(expressions_.machine(), offsetof(ir::Machine, faulted)));
     }
   }
 

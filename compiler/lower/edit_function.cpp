@@ -205,7 +205,8 @@ class EditLowering {
           info(fields[0]).group != EditGroup::Cpus) {
         const ir::Value had_conflict = derive({}).conflicts;
         applies = build_.both(
-            applies, build_.either(build_.negation(values.at(Field::edits_conflict)), had_conflict));
+            applies,
+            build_.either(build_.negation(values.at(Field::edits_conflict)), had_conflict));
       }
     }
     ir::Assign assign;

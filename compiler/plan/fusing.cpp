@@ -32,8 +32,8 @@ Fuser::Fuser(const Program& program, Graph& graph, const Functions& functions, F
     // The engine itself may pin the GPU type.
     if (!range_in(form, field) || field == Field::gpu_type) continue;
     const Field twin = twin_of(field);
-    const bool stays_twin = value_of(twin).second == written &&
-                            std::ranges::count(program.edited_fields, twin) > 0;
+    const bool stays_twin =
+        value_of(twin).second == written && std::ranges::count(program.edited_fields, twin) > 0;
     edited_[{Space::Edited, index(field)}] =
         sent == written ? sent
                         : graph_.load({Space::Edited, index(stays_twin ? twin : field)},
@@ -43,8 +43,9 @@ Fuser::Fuser(const Program& program, Graph& graph, const Functions& functions, F
 
 Steps Fuser::fuse(Fused routine, const Candidate* candidate) {
   const bool counted = routine == Fused::JudgeOn || routine == Fused::Survey;
-  const Value nodes = counted ? graph_.load({Space::Placed, index(Placed::walk_nodes)}, node_counts_)
-                              : graph_.constant(0);
+  const Value nodes = counted
+                          ? graph_.load({Space::Placed, index(Placed::walk_nodes)}, node_counts_)
+                          : graph_.constant(0);
   begin(candidate, nodes);
   if (routine == Fused::Edit) return edit();
   return routine == Fused::Survey ? survey(nodes) : judge();
@@ -99,7 +100,9 @@ Steps Fuser::judge() {
 
 Steps Fuser::survey(Value nodes) {
   place();
-  const auto end = [&](Placed slot) { return graph_.load({Space::Placed, index(slot)}, node_counts_); };
+  const auto end = [&](Placed slot) {
+    return graph_.load({Space::Placed, index(slot)}, node_counts_);
+  };
   const Bounds refuses = bounds_of(graph_, may_refuse(now(Function::Check)), nodes,
                                    {end(Placed::fewest_nodes), end(Placed::most_nodes)});
   return {{.values = {graph_.negation(refuses.high)},
@@ -169,7 +172,8 @@ void Fuser::append_unbranched(const Steps& steps, Value reached, Steps& out) {
           step.then.empty()) {
         const Value test = step.values[0];
         append_unbranched(step.then, graph_.binary(Op::And, reached, test), out);
-        append_unbranched(step.otherwise, graph_.binary(Op::And, reached, graph_.negation(test)), out);
+        append_unbranched(step.otherwise, graph_.binary(Op::And, reached, graph_.negation(test)),
+                          out);
         continue;
       }
       Step kept = branch(step.values[0], {});

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "ir/arithmetic.hpp"
-#include "plan/indexing.hpp"
 #include "plan/fusing.hpp"
+#include "plan/indexing.hpp"
 #include "plan/specialiser.hpp"
 
 namespace gpol::ir {
@@ -82,7 +82,8 @@ class Planner {
 
   void add_fused() {
     if (!is_light()) return;
-    constexpr std::array<const char*, kFusedCount> kNames{"fused_edit", "judge", "judge_on", "survey"};
+    constexpr std::array<const char*, kFusedCount> kNames{"fused_edit", "judge", "judge_on",
+                                                          "survey"};
     const std::size_t candidates = program_.candidates.size();
     optimise_ = true;
     plan_.fused.resize(kFormCount * candidates);
@@ -96,10 +97,12 @@ class Planner {
         if (routine >= Fused::JudgeOn && !tries_counts) {
           copies.assign(candidates, Plan::kNone);
         } else if (routine != Fused::JudgeOn && candidates <= kMostFusedCandidates) {
-          copies = add_copies([&](std::size_t c) { return fuser.fuse(routine, &program_.candidates[c]); });
+          copies = add_copies(
+              [&](std::size_t c) { return fuser.fuse(routine, &program_.candidates[c]); });
         }
         if (copies.empty()) copies.assign(candidates, add_routine(fuser.fuse(routine, nullptr)));
-        for (std::size_t c = 0; c < candidates; ++c) plan_.fused[form * candidates + c][i] = copies[c];
+        for (std::size_t c = 0; c < candidates; ++c)
+          plan_.fused[form * candidates + c][i] = copies[c];
       }
     }
   }

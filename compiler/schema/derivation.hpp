@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "schema/frame.hpp"
+#include "schema/slurm_traits.hpp"
 
 namespace gpol::sbatch {
 
@@ -88,14 +89,25 @@ Number in_16_bits(Number count) {
   return pick(count == kUnset || low == kMax16 - 1, kUnset, low);
 }
 
+// For counts from 1 up.
+template <typename Number>
+Number quotient_up(Number a, Number b) {
+  return quotient(a - 1, b) - -1;
+}
+
 // The shape that a job has, less the values that are marked as filled in.
 template <typename Job>
 auto own_shape(const Job& job) {
   const auto own = [&](Field field, Field filled) {
     return pick(job.has(filled), kUnset, job[field]);
   };
-  // A host list fills in no upper bound, so one that stands beside it was put there since.
-  const auto was_capped = job.has(Field::nodelist) && job.has(Field::max_nodes) &&
+  // Hosts and tasks fill in no upper bound, so one that stands beside them was put there since.
+  auto is_open = job.has(Field::nodelist);
+  if (job.release.has(SlurmTrait::nodes_from_tasks)) {
+    is_open = is_open || (job.has(Field::tasks) && !job.has(Field::tasks_filled) &&
+                          job.has(Field::tasks_per_node) && !job.has(Field::tasks_per_node_filled));
+  }
+  const auto was_capped = is_open && job.has(Field::max_nodes) &&
                           !(job[Field::gpus] > 0 && job[Field::gpus_per_node] > 0);
   const auto filled = job.has(Field::nodes_filled) && !was_capped;
   const auto has_most = !filled && job.has(Field::max_nodes);
@@ -117,8 +129,10 @@ template <typename Job, typename Number>
 void fill_tasks(const Job& job, Shape<Number>& shape, bool has_layout = false) {
   // Later releases choose among a list that is longer than the job.
   const Number hosts = job.hosts();
-  shape.nodes = pick(hosts > 0 && (shape.max_nodes == kUnset || hosts <= shape.max_nodes),
-                     greater(shape.nodes, hosts), shape.nodes);
+  const auto takes_all = job.release.has(SlurmTrait::picks_among_hosts)
+                             ? shape.nodes == kUnset
+                             : shape.max_nodes == kUnset || hosts <= shape.max_nodes;
+  shape.nodes = pick(hosts > 0 && takes_all, greater(shape.nodes, hosts), shape.nodes);
 
   const auto is_typed = shape.tasks != kUnset;
   const auto has_nodes = shape.nodes != kUnset;
@@ -141,6 +155,9 @@ void fill_tasks(const Job& job, Shape<Number>& shape, bool has_layout = false) {
                          pick(is_typed, lesser(shape.max_nodes, shape.tasks), shape.max_nodes));
   shape.nodes = pick(has_idle_nodes, shape.tasks, shape.nodes);
   shape.tasks_set = is_typed || by_node || (by_layout && names_layout);
+  if (job.release.has(SlurmTrait::leaves_tasks_open)) {
+    shape.tasks_set = is_typed || (shape.tasks_set && !by_node);
+  }
   shape.tasks = pick(shape.tasks_set, tasks, kUnset);
 
   shape.cpus_set = shape.cpus_per_task != kUnset;
@@ -148,6 +165,10 @@ void fill_tasks(const Job& job, Shape<Number>& shape, bool has_layout = false) {
       job.has(Field::overcommit), greater(shape.nodes, 1),
       pick(shape.cpus_set, capped(tasks * shape.cpus_per_task), pick(shape.nodes == 0, 0, tasks)));
   shape.min_cpus_per_node = greater(shape.min_cpus_per_node, shape.cpus_per_task);
+  if (job.release.has(SlurmTrait::nodes_from_tasks)) {
+    shape.nodes = pick(!has_nodes && is_typed && shape.tasks_per_node > 0,
+                       quotient_up(tasks, shape.tasks_per_node), shape.nodes);
+  }
 }
 
 template <typename Job, typename Number>
@@ -234,25 +255,23 @@ void fill_from_ratios(Job& job, Shape<Number>& shape) {
   });
 }
 
-// The second step: the GPU counts fill in what is still open. What contradicts them stays as it is.
+// The GPUs that the options come to before any count is derived from them.
 template <typename Job, typename Number>
-void fill_from_gpus(Job& job, Shape<Number>& shape) {
-  refuse_rivals(job, shape);
-  const Number tasks_per_gpu = job[Field::tasks_per_gpu];
-  const Number gpus_per_task = job[Field::gpus_per_task];
-  const auto has_sums =
-      job[Field::gpus] > 0 || gpus_per_task > 0 || job[Field::gpus_per_socket] > 0;
-  const auto names_gpus = has_sums || job[Field::gpus_per_node] > 0;
-  job.refuse(!names_gpus && tasks_per_gpu <= 0 && job[Field::memory_per_gpu] > 0,
-             ConflictKind::MemoryPerGpuAlone, 0, 0);
-  if (never(has_sums || job.has(Field::gpus_per_task) || tasks_per_gpu > 0)) return;
+Number stated_gpus(Job& job, const Shape<Number>& shape) {
+  const Number nodes = pick(shape.nodes == kUnset, 1, shape.nodes);
+  const auto by_tasks = shape.nodes == kUnset && shape.tasks > 0 && shape.tasks_per_socket > 0;
+  const Number sockets = pick(by_tasks, quotient_up(shape.tasks, shape.tasks_per_socket),
+                              capped(nodes * greater(job[Field::sockets_per_node], 1)));
+  return job.sum([&](const GpuAsk<Number>& ask) {
+    return capped(greater(greater(ask.job, ask.node * nodes),
+                          greater(ask.socket * sockets, ask.task * shape.tasks)));
+  });
+}
 
-  const auto follows_nodes =
-      shape.tasks == kUnset && shape.nodes != kUnset && shape.nodes == shape.max_nodes;
-  const auto one_on_each = job.has(Field::gpus_per_task) && shape.cpus_per_task == kUnset;
-  shape.tasks = pick(follows_nodes && tasks_per_gpu > 0, capped(shape.nodes * tasks_per_gpu),
-                     pick(follows_nodes && one_on_each, shape.nodes, shape.tasks));
-  const Number implied = fill_from_tasks_per_gpu(job, shape, names_gpus);
+// The counts that follow from a total of GPUs, which is `implied` if no option names it.
+template <typename Job, typename Number>
+void fill_from_totals(Job& job, Shape<Number>& shape, Number implied) {
+  const Number gpus_per_task = job[Field::gpus_per_task];
   fill_from_ratios(job, shape);
 
   const Number named = job.least([&](const GpuAsk<Number>& ask) {
@@ -268,6 +287,56 @@ void fill_from_gpus(Job& job, Shape<Number>& shape) {
   const auto is_untyped = !job.has(Field::gpu_type) && !job.has(Field::several_gpu_types);
   shape.cpus_per_task =
       pick(cpus > 0 && is_untyped && !shape.cpus_set, in_16_bits(cpus), shape.cpus_per_task);
+}
+
+// The second step: the GPU counts fill in what is still open. What contradicts them stays as it is.
+template <typename Job, typename Number>
+void fill_from_gpus(Job& job, Shape<Number>& shape) {
+  refuse_rivals(job, shape);
+  const SlurmRelease release = job.release;
+  const Number tasks_per_gpu = job[Field::tasks_per_gpu];
+  const Number cpus_per_gpu = job[Field::cpus_per_gpu];
+  const auto has_task_gpus = job.has(Field::gpus_per_task);
+  const auto has_sums =
+      job[Field::gpus] > 0 || job[Field::gpus_per_task] > 0 || job[Field::gpus_per_socket] > 0;
+  const auto names_gpus = has_sums || job[Field::gpus_per_node] > 0;
+  const auto lacks_gpus = !names_gpus && tasks_per_gpu <= 0;
+  job.refuse(lacks_gpus && job[Field::memory_per_gpu] > 0, ConflictKind::MemoryPerGpuAlone, 0, 0);
+  if (release.has(SlurmTrait::checks_more_pairs)) {
+    const Number threads = job[Field::threads_per_core];
+    job.refuse(lacks_gpus && cpus_per_gpu > 0, ConflictKind::CpusPerGpuAlone, 0, 0);
+    job.refuse(threads > 0 && threads < job[Field::tasks_per_core], ConflictKind::TasksOverThreads,
+               job[Field::tasks_per_core], threads);
+  }
+
+  const auto follows_nodes =
+      shape.tasks == kUnset && shape.nodes != kUnset && shape.nodes == shape.max_nodes;
+  Number on_each = pick(tasks_per_gpu > 0, tasks_per_gpu,
+                        pick(has_task_gpus && shape.cpus_per_task == kUnset, 1, 0));
+  if (release.has(SlurmTrait::leaves_tasks_open)) {
+    const auto lists_task = release.has(SlurmTrait::lists_cpus_per_task)
+                                ? has_task_gpus || shape.cpus_set
+                                : has_task_gpus;
+    on_each = pick(lists_task && shape.tasks_per_node > 0, shape.tasks_per_node, on_each);
+  }
+  shape.tasks = pick(follows_nodes && on_each > 0, capped(shape.nodes * on_each), shape.tasks);
+
+  const bool covers_gpus = release.has(SlurmTrait::cpus_cover_gpus) && !never(cpus_per_gpu > 0);
+  const Number stated = covers_gpus ? stated_gpus(job, shape) : Number(0);
+  Number implied = 0;
+  if (!never(has_sums || has_task_gpus || tasks_per_gpu > 0)) {
+    implied = fill_from_tasks_per_gpu(job, shape, names_gpus);
+    fill_from_totals(job, shape, implied);
+  }
+  if (covers_gpus) {
+    shape.min_cpus = greater(shape.min_cpus, capped(cpus_per_gpu * greater(stated, implied)));
+  }
+  if (release.has(SlurmTrait::cpus_cover_tasks)) {
+    const auto has_gres = names_gpus || implied > 0 || job.has(Field::gres);
+    shape.min_cpus =
+        pick(has_gres && shape.tasks > 0,
+             greater(shape.min_cpus, capped(shape.tasks * shape.cpus_per_task)), shape.min_cpus);
+  }
 }
 
 }  // namespace gpol::sbatch

@@ -86,7 +86,8 @@ const char* gpol_decision_json(gpol_decision* decision) {
 const char* gpol_decision_message(gpol_decision* decision) {
   return gpol::api::from_views<const char*>(decision, nullptr, [](gpol::api::Views& views) {
     if (views.message == nullptr) {
-      views.message = views.keep(message_for_user(views.report->findings, views.report->suggestions));
+      views.message =
+          views.keep(message_for_user(views.report->findings, views.report->suggestions));
     }
     return views.message;
   });

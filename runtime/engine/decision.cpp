@@ -68,7 +68,8 @@ struct Decision::State {
 
   const std::vector<Finding>& all_findings() {
     if (known.report) return report.findings;
-    write_once(known.findings, [&](Outcome& whole) { write_findings(whole, scratch, false, findings); });
+    write_once(known.findings,
+               [&](Outcome& whole) { write_findings(whole, scratch, false, findings); });
     return findings;
   }
 
@@ -180,7 +181,8 @@ std::span<const Quote> Decision::charges() {
 
 std::string_view Decision::slurm_error() {
   for (const Finding& finding : state_->all_findings()) {
-    if (finding.mode == FindingMode::Deny && !finding.slurm_error.empty()) return finding.slurm_error;
+    if (finding.mode == FindingMode::Deny && !finding.slurm_error.empty())
+      return finding.slurm_error;
   }
   return {};
 }

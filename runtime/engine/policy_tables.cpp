@@ -27,15 +27,16 @@ FieldSet fields_read_by(const ir::Program& program) {
 CandidateRow row_of(const Cluster& cluster, const Candidate& candidate) {
   const NodeClass& node = cluster.nodes[candidate.node];
   const bool typed = candidate.constants[index(Constant::typed_gpus)] != 0;
-  return {candidate.constants.data(),
-          static_cast<std::int32_t>(typed ? candidate.constants[index(Constant::gpu_type)] : kUnset),
-          static_cast<std::int32_t>(node.count),
-          candidate.partition,
-          candidate.node,
-          static_cast<std::uint16_t>(candidate.gpu),
-          static_cast<std::uint16_t>(std::max<std::size_t>(node.gpus.size(), 1)),
-          !node.gpus.empty(),
-          !node.hosts.empty()};
+  return {
+      candidate.constants.data(),
+      static_cast<std::int32_t>(typed ? candidate.constants[index(Constant::gpu_type)] : kUnset),
+      static_cast<std::int32_t>(node.count),
+      candidate.partition,
+      candidate.node,
+      static_cast<std::uint16_t>(candidate.gpu),
+      static_cast<std::uint16_t>(std::max<std::size_t>(node.gpus.size(), 1)),
+      !node.gpus.empty(),
+      !node.hosts.empty()};
 }
 
 }  // namespace

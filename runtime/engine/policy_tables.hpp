@@ -7,8 +7,8 @@
 
 #include "engine/bind/match.hpp"
 #include "ir/program.hpp"
-#include "request/field_set.hpp"
 #include "jit/jit.hpp"
+#include "request/field_set.hpp"
 
 namespace gpol::engine {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "ir/program.hpp"
-#include "schema/fit.hpp"
 #include "request/request.hpp"
+#include "schema/fit.hpp"
 
 namespace gpol::engine {
 

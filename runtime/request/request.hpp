@@ -51,8 +51,8 @@ struct TypedOption {
 struct FinePrint {
   std::vector<Counted> typed_gres;  // "shard:a100", which `gres` counts under "shard"
   std::vector<TypedOption> typed_options;
-  std::int64_t node_step = 1;  // --nodes=2-8:2
-  bool any_license = false;    // --licenses=a|b
+  std::vector<std::int64_t> node_counts;  // --nodes=1,2,4
+  bool any_license = false;               // --licenses=a|b
 
   bool operator==(const FinePrint&) const = default;
 };

@@ -119,8 +119,9 @@ std::optional<Shape> find_typed(const Shape& typed, const Shape& sent, bool know
 Omitted find_omitted(const Shape& sent, const Request& request) {
   const bool gpus_give_tasks =
       request.has(Field::tasks_per_gpu) || request.has(Field::gpus_per_task);
+  const bool tasks_give_nodes = sent.max_nodes == kUnset && sent.tasks_per_node != kUnset;
   const Omitted possible{
-      .nodes = sent.nodes != kUnset && (request.has(Field::nodelist) ||
+      .nodes = sent.nodes != kUnset && (request.has(Field::nodelist) || tasks_give_nodes ||
                                         asks_both(request, Field::gpus, Field::gpus_per_node)),
       .tasks = sent.tasks != kUnset &&
                (sent.tasks_per_node != kUnset || gpus_give_tasks ||

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bitset>
+
 #include <array>
 #include <vector>
 
@@ -22,6 +24,8 @@ std::optional<std::int64_t> parse_node_count(std::string_view text) {
   if (take(text, "m") || take(text, "M")) count = product(*count, 1 << 20);
   return trim(text).empty() && *count <= kMax31 ? count : std::nullopt;
 }
+
+constexpr std::int64_t kListedNodeCounts = 16384;  // Slurm's bound on the counts of a list
 
 struct IndexRange {
   std::int64_t first = 0;
@@ -140,7 +144,26 @@ std::optional<NodeRange> parse_node_range(std::string_view text) {
   if (!least || !most || !step) return std::nullopt;
   if (*most == 0 && !has_step) return NodeRange{*least, 0};
   if (*most < *least) return std::nullopt;
-  return NodeRange{*least, *most - (*most - *least) % *step, *step};
+  return NodeRange{*least, *most - (*most - *least) % *step, has_step ? *step : 0};
+}
+
+std::vector<std::int64_t> parse_node_counts(std::string_view text) {
+  std::bitset<kListedNodeCounts> listed;
+  std::int64_t steps = 0;
+  do {
+    const std::optional<NodeRange> range = parse_node_range(take_until(text, ','));
+    if (!range || range->most < range->least || range->most >= kListedNodeCounts) return {};
+    for (std::int64_t count = range->least; count <= range->most;
+         count += std::max<std::int64_t>(range->step, 1)) {
+      if (++steps > 4 * kListedNodeCounts) return {};
+      listed.set(static_cast<std::size_t>(count));
+    }
+  } while (!text.empty());
+  std::vector<std::int64_t> counts;
+  for (std::int64_t count = 0; count < kListedNodeCounts; ++count) {
+    if (listed[static_cast<std::size_t>(count)]) counts.push_back(count);
+  }
+  return counts;
 }
 
 std::optional<std::int64_t> parse_resource_count(std::string_view text) {

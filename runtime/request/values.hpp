@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpol::readers::slurm {
 
@@ -22,9 +23,11 @@ std::string format_time(std::int64_t minutes);
 struct NodeRange {
   std::int64_t least = 0;
   std::int64_t most = 0;  // 0 is no bound
-  std::int64_t step = 1;
+  std::int64_t step = 0;  // 0 if none is given
 };
 std::optional<NodeRange> parse_node_range(std::string_view text);
+// The counts of "1,3-4" or "2-8:2", rising. Empty if it is malformed.
+std::vector<std::int64_t> parse_node_counts(std::string_view text);
 
 // The count of a generic resource: "2", "8G" (binary), "8GB" (decimal).
 std::optional<std::int64_t> parse_resource_count(std::string_view text);

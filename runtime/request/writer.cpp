@@ -1,6 +1,6 @@
 #include "request/writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "request/gpu_counts.hpp"
 #include "request/scan.hpp"
@@ -84,10 +84,16 @@ std::string join_counted(const std::vector<Counted>& items, bool with_ones, char
   return text;
 }
 
-std::string format_node_range(std::int64_t least, std::int64_t most, std::int64_t step) {
+std::string format_node_range(std::int64_t least, std::int64_t most, const Request& request) {
   if (least == most) return std::to_string(least);
+  const std::vector<std::int64_t>& counts = request.fine_print.node_counts;
+  const std::int64_t step = request.number(Field::node_step);
+  if (!counts.empty() && counts.front() == least && counts.back() == most &&
+      (std::ssize(counts) - 1) * step < most - least) {
+    return fmt::format("{}", fmt::join(counts, ","));
+  }
   if (most == kUnset) return least == 0 ? "0" : fmt::format("{}-0", least);  // no upper bound
-  return fmt::format("{}-{}{}", least, most, step > 1 ? fmt::format(":{}", step) : "");
+  return fmt::format("{}-{}{}", least, most, step > 0 ? fmt::format(":{}", step) : "");
 }
 
 std::optional<std::string> typed_value(const Request& request, const Shape& typed, Field field) {
@@ -97,7 +103,7 @@ std::optional<std::string> typed_value(const Request& request, const Shape& type
   switch (field) {
     case Field::nodes:
       if (typed.nodes == kUnset) return std::nullopt;
-      return format_node_range(typed.nodes, typed.max_nodes, request.fine_print.node_step);
+      return format_node_range(typed.nodes, typed.max_nodes, request);
     case Field::sockets_per_node:
     case Field::cores_per_socket:
     case Field::threads_per_core:

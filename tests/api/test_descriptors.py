@@ -2,6 +2,8 @@
 
 import ctypes
 import json
+import lzma
+import re
 from ctypes import c_char_p, c_size_t, c_uint64, c_void_p
 
 import pytest
@@ -12,6 +14,8 @@ FLAGS = {
     "USE_DEFAULT_QOS": 27, "USE_DEFAULT_WCKEY": 28,
 }
 CLIENT_WARNINGS = ("slurm.ignored_option", "slurm.changed_value")
+# The recorder kept no job names, and gpol only hands the others on.
+UNREAD = re.compile(r"--job-name|--segment|--gres-flags=.*-sharing")
 RULES = """
 default time = 45 min
 when job.wants_gpus { default cpus_per_task = 2 }
@@ -29,7 +33,8 @@ class Member(ctypes.Structure):
 
 def members_of(descriptor):
     fields = dict(descriptor)
-    fields["bitflags"] = sum(1 << FLAGS[flag] for flag in fields["bitflags"])
+    fields["bitflags"] = sum(1 << (FLAGS.get(flag) or int(flag.removeprefix("BIT_")))
+                             for flag in fields["bitflags"])
     if fields.pop("MEM_PER_CPU", False):
         fields["pn_min_memory"] |= 1 << 63
     members = [
@@ -41,8 +46,8 @@ def members_of(descriptor):
 
 def comparable(text):
     decision = json.loads(text)
-    # The recorder kept no job names, and a malformed count is quoted as each path was given it.
-    decision["argv"] = [word for word in decision["argv"] if not word.startswith("--job-name")]
+    # A malformed count is quoted as each path was given it.
+    decision["argv"] = [word for word in decision["argv"] if not UNREAD.match(word)]
     # A descriptor keeps no trace of an option that the client dropped or lowered.
     decision["findings"] = [
         finding for finding in decision["findings"] if finding["rule"] not in CLIENT_WARNINGS
@@ -53,10 +58,13 @@ def comparable(text):
     return decision
 
 
-@pytest.mark.parametrize("cluster", ["sites", "threaded"])
-def test_both_paths_agree(root, build, gpolc, cluster):
+@pytest.mark.parametrize("cluster, release", [
+    ("sites", None), ("threaded", None), ("counts", "24.11"), ("sites", "24.11"),
+    ("threaded", "26.05"), ("options", "26.05")])
+def test_both_paths_agree(root, build, gpolc, cluster, release):
     recorded = root / "tests/conformance/recorded" / cluster
-    text = gpolc("import", recorded / "cluster.conf").stdout + RULES
+    naming = ["--slurm", release] if release else []
+    text = gpolc("import", recorded / "cluster.conf", *naming).stdout + RULES
     library = ctypes.CDLL(str(build / "lib/libgpol.so"))
     for name in ("policy_load_text", "request_new", "decision_new"):
         getattr(library, f"gpol_{name}").restype = c_void_p
@@ -70,9 +78,10 @@ def test_both_paths_agree(root, build, gpolc, cluster):
         library.gpol_decide(policy, request, decision)
         return comparable(library.gpol_decision_json(decision))
 
-    cases = [json.loads(line) for line in (recorded / "cases.jsonl").read_text().splitlines()]
-    cases = [case for case in cases if "descriptor" in case]
-    assert len(cases) > 2000
+    lines = (lzma.decompress((recorded / f"{release}.jsonl.xz").read_bytes()) if release
+             else (recorded / "cases.jsonl").read_bytes()).splitlines()
+    cases = [case for case in map(json.loads, lines) if "descriptor" in case]
+    assert len(cases) > 0.7 * len(lines)
     differences = []
     for case in cases:
         argv = (c_char_p * len(case["argv"]))(*map(str.encode, case["argv"]))

@@ -2,10 +2,11 @@
 
 Run it to print the figures of docs/placement.md, and with --list the cases behind them:
 
-    python3 tests/conformance/recordings.py build/bin/gpolc [--list]
+    python3 tests/conformance/recordings.py build/bin/gpolc [--list] [CLUSTER-RELEASE...]
 """
 
 import json
+import lzma
 import math
 import subprocess
 import sys
@@ -14,7 +15,25 @@ from fractions import Fraction
 from pathlib import Path
 
 RECORDED = Path(__file__).resolve().parent / "recorded"
-CLUSTERS = sorted(folder.name for folder in RECORDED.iterdir() if folder.is_dir())
+UNNAMED = "unnamed"
+
+
+def find_recordings():
+    """The file of each (cluster, release). A policy may also leave 22.05 unnamed."""
+    files = {(path.parent.name, path.name.removesuffix(".jsonl.xz")): path
+             for path in RECORDED.glob("*/*.jsonl.xz")}
+    for path in RECORDED.glob("*/cases.jsonl"):
+        files[path.parent.name, "22.05"] = files[path.parent.name, UNNAMED] = path
+    return dict(sorted(files.items()))
+
+
+FILES = find_recordings()
+
+
+def read_cases(cluster, release):
+    path = FILES[cluster, release]
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt") as lines:
+        return [json.loads(line) for line in lines]
 
 
 def decide(gpolc, policy, argvs):
@@ -85,13 +104,13 @@ class Case:
 class Recording:
     """A recorded cluster, imported as a policy, with every case decided."""
 
-    def __init__(self, gpolc, name, scratch):
-        self.name, self.policy = name, Path(scratch, f"{name}.gpol")
-        imported = subprocess.run([gpolc, "import", RECORDED / name / "cluster.conf"],
+    def __init__(self, gpolc, name, release, scratch):
+        self.name, self.release, self.policy = name, release, Path(scratch, f"{name}.gpol")
+        naming = [] if release == UNNAMED else ["--slurm", release]
+        imported = subprocess.run([gpolc, "import", RECORDED / name / "cluster.conf", *naming],
                                   capture_output=True, text=True, check=True)
         self.policy.write_text(imported.stdout)
-        lines = (RECORDED / name / "cases.jsonl").read_text().splitlines()
-        records = [json.loads(line) for line in lines]
+        records = read_cases(name, release)
         decisions = decide(gpolc, self.policy, [record["argv"] for record in records])
         self.cases = [Case(*pair) for pair in zip(records, decisions)]
         self.ran = [case for case in self.cases if case.allocation]
@@ -125,9 +144,13 @@ class Recording:
 
 
 def main(gpolc, *options):
+    chosen = [option for option in options if option != "--list"] or [""]
     with tempfile.TemporaryDirectory() as scratch:
-        for name in CLUSTERS:
-            recording = Recording(gpolc, name, scratch)
+        for cluster, release in FILES:
+            name = f"{cluster}-{release}"
+            if not any(part in name for part in chosen):
+                continue
+            recording = Recording(gpolc, cluster, release, scratch)
             for figure, (cases, _) in recording.measures().items():
                 misses = recording.misses(figure)
                 if cases:

@@ -1,14 +1,34 @@
-"""How a policy comes by its release of Slurm."""
+"""How a policy comes by its release of Slurm, and what that changes."""
+
+import json
 
 import pytest
 
-from recordings import RECORDED
+from recordings import RECORDED, totals
 
 POLICY = """gpol 1
 cluster "c" {{ default_partition = "p", slurm = "{}" }}
 node "n" {{ count = 4, cores = 8, memory = 8 GB, gpus = 2 }}
 partition "p" {{ nodes = ["n"] }}
 """
+
+# Options, and their nodes, CPUs and GPUs or the rule that refuses them, from each release on.
+# The releases between the recorded ones follow Slurm's source.
+DIFFERENCES = {
+    "-N1-3 --ntasks-per-node=1": {"22.05": (1, 1, 0), "23.02": (3, 3, 0)},
+    "--nodes=1,2,4": {"22.05": "slurm.bad_value", "23.02": (4, 4, 0)},
+    "--nodes=1-7:2": {"22.05": "slurm.bad_value", "23.02": (3, 3, 0)},
+    "--nodes=1,,x": {"22.05": "slurm.bad_value"},
+    "--nodes=1,99999": {"22.05": "slurm.bad_value"},
+    "-n1 --tres-per-task=cpu=4,gres/gpu=1": {"22.05": "slurm.unknown_option", "23.02": (1, 4, 1)},
+    "--ntasks-per-node=2 --gpus-per-task=1": {"22.05": (1, 2, 2), "23.02": "slurm.conflict"},
+    "--gres=gres/gpu:1": {"22.05": "slurm.bad_value", "23.11": (1, 1, 1)},
+    "-N2 -G3 --cpus-per-gpu=2": {"22.05": (2, 6, 3), "24.05": (2, 8, 3)},
+    "-n3 --ntasks-per-node=2": {"22.05": (2, 4, 0), "24.11": (2, 3, 0), "25.11": (2, 4, 0)},
+    "-N1 -G2 -c2 --ntasks-per-gpu=1": {"22.05": (1, 2, 2), "24.05": "slurm.does_not_fit",
+                                       "25.05": (1, 4, 2)},
+    "--gres=gpu:2 --gpus-per-node=1": {"22.05": (1, 1, 2), "26.05": "slurm.conflict"},
+}
 
 
 def write_policy(folder, release):
@@ -35,3 +55,19 @@ def test_import_writes_the_release(gpolc):
     refused = gpolc("import", conf, "--slurm", "20.11")
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "from 22.05 on" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "release", ["22.05", "23.02", "23.11", "24.05", "24.11", "25.05", "25.11", "26.05", "27.11"])
+def test_a_difference_holds_from_the_release_that_brought_it(gpolc, tmp_path, release):
+    requests = "".join(json.dumps({"argv": line.split()}) + "\n" for line in DIFFERENCES)
+    lines = gpolc("eval", write_policy(tmp_path, release), "--batch", "-", input=requests).stdout
+
+    def outcome(decision):
+        if decision["verdict"] != "accept":
+            return decision["findings"][0]["rule"]
+        return totals(decision["candidates"][0])[:3]
+
+    assert dict(zip(DIFFERENCES, map(outcome, map(json.loads, lines.splitlines())))) == {
+        options: since[max(first for first in since if first <= release)]
+        for options, since in DIFFERENCES.items()}

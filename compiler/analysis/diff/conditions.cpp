@@ -130,7 +130,8 @@ class OutcomeComparer {
       figures.push_back(terms_.differ((*before)[Placed{i}], (*after)[Placed{i}]));
     }
     add("what jobs are given" + in_partition,
-        terms_.all({terms_.any_of(figures), is_pursued(*before), is_pursued(*after)}), {}, in_partition);
+        terms_.all({terms_.any_of(figures), is_pursued(*before), is_pursued(*after)}), {},
+        in_partition);
   }
 
   // Only whether some rule denies the job counts, so a rule can be renamed, split or merged.
@@ -148,7 +149,8 @@ class OutcomeComparer {
       for (const auto& [name, fires] : by_name[side]) {
         if (terms_.known(fires) == 0 || conditions[1 - side].contains(fires)) continue;
         add(fmt::format("what the {} rule {} rejects", side == 1 ? "new" : "old", name),
-            terms_.all({fires, is_pursued(*sides_[side]), terms_.no(sides_[1 - side]->is_denied())}),
+            terms_.all(
+                {fires, is_pursued(*sides_[side]), terms_.no(sides_[1 - side]->is_denied())}),
             side);
       }
     }
@@ -229,7 +231,8 @@ Term any_edit_faults(Trial& trial) {
 
 }  // namespace
 
-DiffConditions route_conditions(Scope& scope, const IndexedProgram& before, const IndexedProgram& after) {
+DiffConditions route_conditions(Scope& scope, const IndexedProgram& before,
+                                const IndexedProgram& after) {
   Terms& terms = scope.terms;
   // Each list of partitions has one number, on both sides.
   std::map<std::vector<std::string>, std::int64_t> numbers;
@@ -256,8 +259,9 @@ DiffConditions route_conditions(Scope& scope, const IndexedProgram& before, cons
   };
   DiffConditions conditions;
   const Term earlier = destination(before);
-  add_condition(conditions, terms,
-               {"where jobs go that name no partition", terms.differ(earlier, destination(after))});
+  add_condition(
+      conditions, terms,
+      {"where jobs go that name no partition", terms.differ(earlier, destination(after))});
   return conditions;
 }
 

@@ -21,7 +21,8 @@ struct DiffCondition {
 using DiffConditions = std::vector<DiffCondition>;
 
 // Of the partitions that a job gets when it names none.
-DiffConditions route_conditions(Scope& scope, const IndexedProgram& before, const IndexedProgram& after);
+DiffConditions route_conditions(Scope& scope, const IndexedProgram& before,
+                                const IndexedProgram& after);
 
 // Of two trials that have each run their own edits.
 DiffConditions edit_conditions(Trial& before, Trial& after);

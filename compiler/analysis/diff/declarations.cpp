@@ -92,7 +92,7 @@ class DeclarationComparer {
       if (a != nullptr && b != nullptr && classes_of(old_, *a) == classes_of(new_, *b)) return;
       add("the node classes of partition " + name,
           samples_in([&](const Cluster&, const Partition& p) { return p.name == name; },
-                    sample_jobs));
+                     sample_jobs));
     });
     const Names before = names_of(old_.partitions);
     const Names after = names_of(new_.partitions);

@@ -7,9 +7,9 @@
 
 #include "analysis/diff/conditions.hpp"
 #include "analysis/diff/declarations.hpp"
-#include "analysis/solver_context.hpp"
 #include "analysis/sample_jobs.hpp"
 #include "analysis/shrink.hpp"
+#include "analysis/solver_context.hpp"
 
 namespace gpol::analysis {
 namespace {
@@ -128,7 +128,8 @@ class Differ {
   bool show_route(Scope& jobs, Term differs) {
     for (const std::size_t side : {1, 0}) {
       for (std::uint32_t i = 0; i < programs_[side]->candidates.size(); ++i) {
-        if (show(jobs, terms_.all({differs, takes(context_.own_trial(jobs, i, side))}))) return true;
+        if (show(jobs, terms_.all({differs, takes(context_.own_trial(jobs, i, side))})))
+          return true;
       }
     }
     return false;

@@ -7,8 +7,8 @@
 #include <set>
 #include <vector>
 
-#include "analysis/solver_context.hpp"
 #include "analysis/lints/lints.hpp"
+#include "analysis/solver_context.hpp"
 
 namespace gpol::analysis {
 

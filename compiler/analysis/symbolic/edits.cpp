@@ -9,13 +9,14 @@ namespace {
 
 class EditRun {
  public:
-  EditRun(const ScopedCandidate& where, const WalkSlots& walk, std::optional<std::uint32_t> left_out)
+  EditRun(const ScopedCandidate& where, const WalkSlots& walk,
+          std::optional<std::uint32_t> left_out)
       : where_(where),
         terms_(where.scope.terms),
         left_out_(left_out),
         walk_(walk),
-        result_{where.scope.request, std::vector(where.program().edits.size(), terms_.truth(false))} {
-  }
+        result_{where.scope.request,
+                std::vector(where.program().edits.size(), terms_.truth(false))} {}
 
   Edited run() {
     run(where_.program().function(ir::Function::Edit), terms_.truth(true));
@@ -26,7 +27,8 @@ class EditRun {
   Term read(ir::Value value) {
     if (!translate_) {
       translate_.emplace(terms_, where_.program(), [this](const ir::Node& node) {
-        if (node.slot.space != ir::Space::Placed) return load_unplaced(where_, result_.fields, node);
+        if (node.slot.space != ir::Space::Placed)
+          return load_unplaced(where_, result_.fields, node);
         // The lowering places again before it reads a frame that a branch has changed.
         if (!placement_) throw OutOfWork{};
         return placement_->load(node);
@@ -105,7 +107,8 @@ class EditRun {
 
 }  // namespace
 
-Edited run_edits(const ScopedCandidate& where, const WalkSlots& walk, std::optional<std::uint32_t> left_out) {
+Edited run_edits(const ScopedCandidate& where, const WalkSlots& walk,
+                 std::optional<std::uint32_t> left_out) {
   return EditRun(where, walk, left_out).run();
 }
 

@@ -16,6 +16,7 @@ struct Edited {
 };
 
 // `left_out` names an edit that is to have no effect.
-Edited run_edits(const ScopedCandidate& where, const WalkSlots& walk, std::optional<std::uint32_t> left_out);
+Edited run_edits(const ScopedCandidate& where, const WalkSlots& walk,
+                 std::optional<std::uint32_t> left_out);
 
 }  // namespace gpol::analysis

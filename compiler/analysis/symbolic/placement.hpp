@@ -4,8 +4,8 @@
 #include <array>
 #include <optional>
 
-#include "analysis/symbolic/scope.hpp"
 #include "analysis/symbolic/indexed_program.hpp"
+#include "analysis/symbolic/scope.hpp"
 #include "analysis/symbolic/translator.hpp"
 
 namespace gpol::analysis {

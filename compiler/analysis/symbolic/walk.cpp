@@ -12,7 +12,8 @@ enum class Counts { Idle, Alone, AloneOrPooled };
 
 // As Matcher::start_walk in runtime/engine. Walks of one `role` share their unknowns, so it must
 // differ between two candidates of one goal.
-WalkSlots start_walk(const ScopedCandidate& where, const Frame& fields, const std::string& role, Counts counts) {
+WalkSlots start_walk(const ScopedCandidate& where, const Frame& fields, const std::string& role,
+                     Counts counts) {
   WalkSlots walk;
   Terms& terms = where.scope.terms;
   const NodeClass& node = where.node();
@@ -37,7 +38,8 @@ WalkSlots start_walk(const ScopedCandidate& where, const Frame& fields, const st
     set(Placed::walk_available, terms.choose(terms.positive(exclude), some, count));
     set(Placed::walk_required, terms.choose(narrowed, unknown("required", {0, kMax31}), zero));
     set(Placed::walk_mixed, terms.all({narrowed, unknown("mixed", {0, 1})}));
-    set(Placed::walk_counted, terms.all({terms.positive(constraint), unknown("counted", {0, 1})}));
+    set(Placed::walk_counted,
+        terms.choose(terms.positive(constraint), unknown("counted", {0, kMax16}), zero));
   } else {
     const Term host = terms.text(node.host_names.empty() ? "" : node.host_names.front());
     const Term available = terms.op(ir::Op::Sub, count, terms.equal(exclude, host));
@@ -67,7 +69,8 @@ WalkSlots start_walk(const ScopedCandidate& where, const Frame& fields, const st
   return walk;
 }
 
-Trial start_trial(const ScopedCandidate& where, Edited edited, const std::string& role, Counts counts) {
+Trial start_trial(const ScopedCandidate& where, Edited edited, const std::string& role,
+                  Counts counts) {
   const WalkSlots walk = start_walk(where, edited.fields, role, counts);
   return {where, std::move(edited), walk};
 }
@@ -123,7 +126,8 @@ Trial with_own_edits(const ScopedCandidate& where, std::optional<std::uint32_t> 
   const std::string& node = where.node().name;
   Edited edited{jobs.request, std::vector(where.program().edits.size(), jobs.terms.truth(false))};
   if (jobs.terms.known(jobs.modifies) != 1) {
-    edited = run_edits(where, start_walk(where, jobs.request, "edits " + node, Counts::Idle), left_out);
+    edited =
+        run_edits(where, start_walk(where, jobs.request, "edits " + node, Counts::Idle), left_out);
   }
   return start_trial(where, std::move(edited), "own " + node,
                      jobs.breadth == Breadth::Unusual ? Counts::AloneOrPooled : Counts::Idle);
@@ -169,7 +173,8 @@ Term is_tried(Trial& trial) {
       terms.all({routing.applies, terms.no(terms.is_set(routing.fault)), terms.any_of(ways)});
   const Term named =
       terms.is_set(terms.find(where.scope[Field::partitions], terms.text(where.partition().name)));
-  return terms.alias(terms.all({terms.any({named, routed}), trial.matches, is_possible_pool(trial)}));
+  return terms.alias(
+      terms.all({terms.any({named, routed}), trial.matches, is_possible_pool(trial)}));
 }
 
 Term takes(Trial& trial) { return trial.terms.all({is_tried(trial), trial.passes()}); }

@@ -25,7 +25,8 @@ void choose_code(const PolicyTables& tables, Component& component) {
   const std::optional<ir::Form> form = ir::form_of(component.frame.data());
   const bool fused = form && !tables.native.fused.empty() && !component.matcher.counts_nodes();
   component.fused =
-      fused ? &tables.native.fused[static_cast<std::size_t>(*form) * tables.candidates.size()] : nullptr;
+      fused ? &tables.native.fused[static_cast<std::size_t>(*form) * tables.candidates.size()]
+            : nullptr;
 }
 
 class Binder {
@@ -207,9 +208,11 @@ class Binder {
 void BoundRequest::bind_numbers() {
   for (std::uint32_t i = 0; i < binding_.size; ++i) {
     Component& component = binding_.component(i);
-    [&]<std::size_t... slots>(std::index_sequence<slots...>, std::int64_t* frame, const auto& numbers) {
+    [&]<std::size_t... slots>(std::index_sequence<slots...>, std::int64_t* frame,
+                              const auto& numbers) {
       ((is_option_number(kFields[slots]) ? frame[slots] = numbers[slots] : 0), ...);
-    }(std::make_index_sequence<kFields.size()>(), component.frame.data(), component.request->numbers());
+    }(std::make_index_sequence<kFields.size()>(), component.frame.data(),
+      component.request->numbers());
     choose_code(*binding_.tables, component);
   }
 }

@@ -6,9 +6,9 @@
 #include <atomic>
 #include <set>
 
+#include "request/problems.hpp"
 #include "schema/hostlist.hpp"
 #include "support/text.hpp"
-#include "request/problems.hpp"
 
 namespace gpol::engine {
 namespace {
@@ -183,17 +183,19 @@ Problem Matcher::explain(std::uint32_t partition, const Request& typed) const {
           (near ? fmt::format("did you mean {}? ", *near) : "") + feature_hint(where, features));
     }
     case Flaw::NodeList:
-    case Flaw::ExcludeList: return match_refusal("slurm.bad_value", fmt::format("cannot read {}: {}", flaw_ == Flaw::NodeList ? nodelist : exclude, culprit));
+    case Flaw::ExcludeList:
+      return match_refusal(
+          "slurm.bad_value",
+          fmt::format("cannot read {}: {}", flaw_ == Flaw::NodeList ? nodelist : exclude, culprit));
     case Flaw::Host:
       return match_refusal("slurm.no_such_host", fmt::format("there is no host {}", culprit));
     case Flaw::Excluded:
       return match_refusal("slurm.conflict",
                            fmt::format("host {} is in both {} and {}", culprit, nodelist, exclude));
     case Flaw::Unsuited:
-      return match_refusal(
-          "slurm.conflict",
-          fmt::format("{} names {} nodes, which do not meet the constraint {}", nodelist, culprit,
-                      constraint));
+      return match_refusal("slurm.conflict",
+                           fmt::format("{} names {} nodes, which do not meet the constraint {}",
+                                       nodelist, culprit, constraint));
     case Flaw::None: break;
   }
   if (std::ranges::all_of(where.nodes, [&](auto node) { return by_hosts_[node].available == 0; })) {

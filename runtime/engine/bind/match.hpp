@@ -2,6 +2,7 @@
 // by placement (Fit::GpuType), not here.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -60,7 +61,7 @@ class Matcher {
     placed[index(Placed::walk_available)] = match.available;
     placed[index(Placed::walk_required)] = plain_ ? 0 : least_nodes_;
     placed[index(Placed::walk_mixed)] = match.mixed ? 1 : 0;
-    placed[index(Placed::walk_counted)] = counts_nodes() ? 1 : 0;
+    placed[index(Placed::walk_counted)] = counts_nodes() ? separate_counts() : 0;
     placed[index(Placed::walk_nodes)] = 0;
     placed[index(Placed::walk_pooled)] = 0;
   }
@@ -72,8 +73,21 @@ class Matcher {
  private:
   friend class Pool;
 
-  enum class Flaw : std::uint8_t { None, Syntax, Feature, NodeList, ExcludeList, Host, Excluded, Unsuited };
+  enum class Flaw : std::uint8_t {
+    None,
+    Syntax,
+    Feature,
+    NodeList,
+    ExcludeList,
+    Host,
+    Excluded,
+    Unsuited
+  };
 
+  [[nodiscard]] std::int64_t separate_counts() const {
+    return std::max<std::int64_t>(
+        std::ranges::count(constraint_.quotas(), true, &Constraint::Quota::separate), 1);
+  }
   bool read_texts(std::string_view constraint, std::string_view nodelist, std::string_view exclude);
   void read_hosts();
   void read_constraint();

@@ -14,6 +14,7 @@ constexpr int nearness(Fit fit) {
     case Fit::Cpus:
     case Fit::Memory: return 3;
     case Fit::TooFewNodes:
+    case Fit::GpuShare:
     case Fit::Binding: return 4;
     default: return 5;
   }

@@ -21,7 +21,8 @@ bool CandidateEvaluator::read_edited_constraint(ir::Handle constraint) {
                                      component.request->text(Field::exclude));
 }
 
-[[gnu::hot]] void CandidateEvaluator::examine(Trial& trial, std::int64_t* edited, EventRange edits) {
+[[gnu::hot]] void CandidateEvaluator::examine(Trial& trial, std::int64_t* edited,
+                                              EventRange edits) {
   reset(trial, edited, edits);
   if (start(trial)) place_and_judge(trial);
 }

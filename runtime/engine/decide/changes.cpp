@@ -9,7 +9,7 @@ namespace gpol::engine {
 namespace {
 
 void list_excluded_classes(const CandidateEvaluator& evaluator,
-                                        std::vector<std::uint32_t>& classes) {
+                           std::vector<std::uint32_t>& classes) {
   classes.clear();
   for_each_partition(evaluator, evaluator.result.trials, [&](std::span<Trial> trials) {
     if (!any_is(trials, TrialStatus::Passed)) return;
@@ -127,12 +127,14 @@ class ChangeWriter {
   const ir::Route* route = evaluator.result.route;
   if (route == nullptr && evaluator.component.partitions.empty()) return;
   for_each_partition(evaluator, evaluator.result.trials, [&](std::span<Trial> trials) {
-    if (any_is(trials, TrialStatus::Passed)) kept.push_back(evaluator.candidate(trials[0]).partition);
+    if (any_is(trials, TrialStatus::Passed))
+      kept.push_back(evaluator.candidate(trials[0]).partition);
   });
   if (kept.size() < 2) return;
   const std::vector<Counted>& named = evaluator.component.request->items(Field::partitions);
   std::ranges::sort(kept, {}, [&](std::uint32_t partition) {
-    if (route != nullptr) return std::ranges::find(route->partitions, partition) - route->partitions.begin();
+    if (route != nullptr)
+      return std::ranges::find(route->partitions, partition) - route->partitions.begin();
     const std::string& name = evaluator.tables.partition_names[partition];
     return std::ranges::find(named, name, &Counted::name) - named.begin();
   });

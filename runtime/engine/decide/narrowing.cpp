@@ -113,8 +113,7 @@ class Narrower {
     const CandidateRow& candidate = evaluator_.candidate(lead_);
     if (candidate.constants[index(Constant::typed_gpus)] == 0) return;
 
-    for (const Trial& type :
-         std::span(&lead_, candidate.class_size - candidate.gpu)) {
+    for (const Trial& type : std::span(&lead_, candidate.class_size - candidate.gpu)) {
       pinned[index(Field::gpu_type)] = type_of(type);
       examine_all(pinned);
       if (any_is(trials_, TrialStatus::Passed)) {
@@ -166,7 +165,8 @@ class Narrower {
       return passed[evaluator_.candidate(trial).node];
     };
     for (const Trial& trial : trials_) passes_of(trial) = 0;
-    for (const Trial& trial : trials_) passes_of(trial) += trial.status == TrialStatus::Passed ? 1 : 0;
+    for (const Trial& trial : trials_)
+      passes_of(trial) += trial.status == TrialStatus::Passed ? 1 : 0;
 
     for (std::span<Trial> rest = trials_; !rest.empty();) {
       const std::uint32_t last = evaluator_.candidate(rest.back()).partition;

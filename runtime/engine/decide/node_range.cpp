@@ -11,7 +11,9 @@ namespace {
 class RangeCapper {
  public:
   explicit RangeCapper(CandidateEvaluator& evaluator)
-      : evaluator_(evaluator), outcome_(evaluator.outcome), all_counts_(evaluator.scratch.node_counts) {}
+      : evaluator_(evaluator),
+        outcome_(evaluator.outcome),
+        all_counts_(evaluator.scratch.node_counts) {}
 
   void run(std::span<Trial> trials) {
     all_counts_.clear();
@@ -68,7 +70,8 @@ class RangeCapper {
   std::int64_t last_that_passes(const Trial& trial, std::int64_t end, std::int64_t step,
                                 std::uint32_t& broken) {
     std::int64_t nodes = trial[Placed::nodes];
-    if (nodes == end || evaluator_.surely_passes_on(trial, std::min(nodes, end), std::max(nodes, end))) {
+    if (nodes == end ||
+        evaluator_.surely_passes_on(trial, std::min(nodes, end), std::max(nodes, end))) {
       return end;
     }
     Trial probe = trial;

@@ -61,7 +61,8 @@ std::optional<Quote> quote_over(const Outcome& outcome, const ComponentOutcome& 
 
 }  // namespace
 
-[[gnu::hot]] std::optional<Quote> quote_on(const Outcome& outcome, const Trial& trial, std::uint32_t charge) {
+[[gnu::hot]] std::optional<Quote> quote_on(const Outcome& outcome, const Trial& trial,
+                                           std::uint32_t charge) {
   return quote_in(*outcome.program, outcome.events_in(trial.events), charge);
 }
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
-#include "engine/quote.hpp"
 #include "engine/decide/outcome.hpp"
+#include "engine/quote.hpp"
 
 namespace gpol::engine {
 

@@ -16,7 +16,8 @@ namespace {
 
 using Cause = ComponentOutcome::Cause;
 
-Problem word_misfit(CandidateEvaluator& evaluator, Trial& trial, Problem (*explain)(const Misfit&)) {
+Problem word_misfit(CandidateEvaluator& evaluator, Trial& trial,
+                    Problem (*explain)(const Misfit&)) {
   evaluator.complete(trial);
   std::array<std::int64_t, kFields.size()> fields{};
   for (std::uint32_t i = 0; i < fields.size(); ++i) {
@@ -27,7 +28,8 @@ Problem word_misfit(CandidateEvaluator& evaluator, Trial& trial, Problem (*expla
                   program.candidates[trial.candidate],
                   fields,
                   {trial.placed, kPlaced.size()},
-                  evaluator.outcome.symbols, *evaluator.component.request});
+                  evaluator.outcome.symbols,
+                  *evaluator.component.request});
 }
 
 // A candidate has to match the request both as it came and as it was edited.
@@ -82,7 +84,8 @@ Problem word_unmatched(CandidateEvaluator& evaluator) {
 
 std::optional<Problem> built_in_reason(CandidateEvaluator& evaluator) {
   switch (evaluator.result.cause) {
-    case Cause::NoPartition: return refuse_no_partition(evaluator.outcome.program->cluster, *evaluator.component.request);
+    case Cause::NoPartition:
+      return refuse_no_partition(evaluator.outcome.program->cluster, *evaluator.component.request);
     case Cause::Misfit: return word_misfit(evaluator, *evaluator.result.nearest, explain_misfit);
     case Cause::Unmatched: return word_unmatched(evaluator);
     default: return std::nullopt;
@@ -116,8 +119,7 @@ class FindingWriter {
     const Component& component = evaluator_.component;
     for (const Problem& problem : component.request->problems) add_problem(problem, nullptr);
     for (const Problem& problem : component.problems) add_problem(problem, nullptr);
-    if (const auto reason = built_in_reason(evaluator_))
-      add_problem(*reason, result_.nearest);
+    if (const auto reason = built_in_reason(evaluator_)) add_problem(*reason, result_.nearest);
     if (result_.cause == Cause::Fault) add_fault();
     if (outcome_.verdict == Verdict::Accept) {
       add_never_starts();
@@ -249,7 +251,8 @@ class FindingWriter {
   return found;
 }
 
-[[gnu::hot]] std::string_view built_in_refusal(Outcome& outcome, Scratch& scratch, std::string& kept) {
+[[gnu::hot]] std::string_view built_in_refusal(Outcome& outcome, Scratch& scratch,
+                                               std::string& kept) {
   if (outcome.binding->verdict != Verdict::Accept) return first_problem(*outcome.binding);
   if (outcome.verdict == Verdict::Error) return kFaultRule;
   for (std::uint32_t i = 0; i < outcome.binding->size; ++i) {
@@ -258,7 +261,8 @@ class FindingWriter {
     if (result.cause == Cause::NoPartition) return kNoPartitionRule;
     if (result.cause != Cause::Unmatched) continue;
     CandidateEvaluator evaluator(outcome, scratch, i);
-    if (evaluator.component.matcher.is_plain() && !outcome.tables->edited[index(Field::constraint)]) {
+    if (evaluator.component.matcher.is_plain() &&
+        !outcome.tables->edited[index(Field::constraint)]) {
       return misfit_rule(Fit::GpuType);
     }
     return kept = word_unmatched(evaluator).rule;

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "request/derived.hpp"
 #include "engine/refusals.hpp"
+#include "request/derived.hpp"
+#include "request/problems.hpp"
 #include "schema/quantity.hpp"
 #include "support/text.hpp"
-#include "request/problems.hpp"
 
 namespace gpol::engine {
 namespace {
@@ -40,6 +40,7 @@ class MisfitWriter {
       case Fit::MemoryLimit: return memory_limit();
       case Fit::Binding: return binding();
       case Fit::TaskCount: return task_count();
+      case Fit::GpuShare: return gpu_share();
       case Fit::Edits: return edits();
       case Fit::Fits:
       case Fit::TooFewNodes: break;
@@ -65,8 +66,8 @@ class MisfitWriter {
     const std::int64_t limit = constant(Constant::max_time);
     const std::int64_t asked = std::max(field(Field::time_min), placed(Placed::time));
     if (asked <= limit) {
-      return {fmt::format("{} of {} is longer than the time limit of {}", option(Field::time_min), duration(asked),
-                          duration(placed(Placed::time)))};
+      return {fmt::format("{} of {} is longer than the time limit of {}", option(Field::time_min),
+                          duration(asked), duration(placed(Placed::time)))};
     }
     return {fmt::format("the job asks for {}, and partition {} allows at most {}", duration(asked),
                         partition_.name, duration(limit)),
@@ -145,7 +146,8 @@ class MisfitWriter {
     if (!names_memory) {
       words.hint = "that is by the partition's default: " + less_memory();
     } else if (placed(Placed::exclusive) != 0 && field(Field::memory_per_node) < 0) {
-      words.hint = "on a whole node, memory is counted for every CPU or GPU of it: " + for_sbatch("use --mem", less_memory());
+      words.hint = "on a whole node, memory is counted for every CPU or GPU of it: " +
+                   for_sbatch("use --mem", less_memory());
     }
     return words;
   }
@@ -164,8 +166,8 @@ class MisfitWriter {
         constant(Constant::cpus) / std::max<std::int64_t>(constant(Constant::cores), 1);
     const std::int64_t cores = constant(Constant::cores_per_socket);
     const auto too_many = [&](Field which, std::int64_t has, std::string_view what) {
-      return MisfitWords{fmt::format("{}={} is more than {} have: {}", option(which),
-                                     field(which), nodes(), counted(has, what))};
+      return MisfitWords{fmt::format("{}={} is more than {} have: {}", option(which), field(which),
+                                     nodes(), counted(has, what))};
     };
     if (field(Field::threads_per_core) > threads) {
       return too_many(Field::threads_per_core, threads, "thread");
@@ -214,11 +216,21 @@ class MisfitWriter {
                    Field::gpus_per_task})};
   }
 
+  [[nodiscard]] MisfitWords gpu_share() const {
+    return {fmt::format("Slurm {} cannot share out the GPUs, tasks and CPUs among {} with {}",
+                        misfit_.cluster.slurm.name(), nodes(),
+                        given({Field::tasks, Field::tasks_per_node, Field::tasks_per_socket,
+                               Field::tasks_per_gpu, Field::gpus, Field::gpus_per_node,
+                               Field::gpus_per_task, Field::cpus_per_task, Field::cpus_per_gpu})),
+            "ask for --nodes, --ntasks-per-node, --gpus-per-node and --cpus-per-task instead"};
+  }
+
   [[nodiscard]] MisfitWords edits() const {
     if (misfit_.typed.dialect != &Dialect::kSlurm) {
-      return {"with the policy's changes to the job, its counts disagree: " +
-              given({Field::nodes, Field::tasks, Field::tasks_per_node, Field::tasks_per_gpu,
-                     Field::gpus, Field::gpus_per_node, Field::gpus_per_socket, Field::gpus_per_task})};
+      return {
+          "with the policy's changes to the job, its counts disagree: " +
+          given({Field::nodes, Field::tasks, Field::tasks_per_node, Field::tasks_per_gpu,
+                 Field::gpus, Field::gpus_per_node, Field::gpus_per_socket, Field::gpus_per_task})};
     }
     Request request;
     request.slurm = misfit_.cluster.slurm;
@@ -290,7 +302,8 @@ class MisfitWriter {
     std::vector<std::string> options;
     for (const Field which : fields) {
       if (field(which) < 0) continue;
-      options.push_back(fmt::format("{}={}", for_sbatch(option(which), std::string(info(which).name)), field(which)));
+      options.push_back(fmt::format(
+          "{}={}", for_sbatch(option(which), std::string(info(which).name)), field(which)));
       if (which == Field::nodes && field(Field::max_nodes) > field(which)) {
         options.back() += fmt::format("-{}", field(Field::max_nodes));
       }
@@ -298,10 +311,13 @@ class MisfitWriter {
     return fmt::to_string(fmt::join(options, " "));
   }
 
-  [[nodiscard]] std::string option(Field which) const { return readers::mention(misfit_.typed, which); }
+  [[nodiscard]] std::string option(Field which) const {
+    return readers::mention(misfit_.typed, which);
+  }
 
   // Some advice makes sense only to those who have sbatch's options.
-  [[nodiscard]] std::string for_sbatch(const std::string& words, const std::string& otherwise = "") const {
+  [[nodiscard]] std::string for_sbatch(const std::string& words,
+                                       const std::string& otherwise = "") const {
     return misfit_.typed.dialect == &Dialect::kSlurm ? words : otherwise;
   }
 

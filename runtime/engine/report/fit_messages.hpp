@@ -18,7 +18,7 @@ struct Misfit {
   std::span<const std::int64_t> fields;  // the edited request: a slot for every Field
   std::span<const std::int64_t> placed;
   const ir::Symbols& symbols;  // for the handles in `fields`
-  const Request& typed;  // as it came, for the names of its options
+  const Request& typed;        // as it came, for the names of its options
 };
 
 // Its rule is misfit_rule() of the frame's fit.

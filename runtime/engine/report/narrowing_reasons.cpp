@@ -71,8 +71,9 @@ class NarrowingReasons {
   }
 
   void add_partition(std::span<Trial> partition) {
-    const std::string& name =
-        evaluator_.outcome.program->cluster.partitions[evaluator_.candidate(partition.front()).partition].name;
+    const std::string& name = evaluator_.outcome.program->cluster
+                                  .partitions[evaluator_.candidate(partition.front()).partition]
+                                  .name;
     const std::string change = "left out partition " + name;
     Rules rules;
     for (const Trial& trial : partition) {
@@ -89,7 +90,8 @@ class NarrowingReasons {
           nearest = &trial;
         }
       }
-      const Problem why = word_obstacle(evaluator_, nearest == nullptr ? partition.front() : *nearest);
+      const Problem why =
+          word_obstacle(evaluator_, nearest == nullptr ? partition.front() : *nearest);
       narrowings_.push_back(
           {Narrowing::Kind::Partition, name, {why.rule}, change + ": " + why.message, position_});
     }

@@ -24,7 +24,8 @@ std::string describe(const Suggestion& suggestion) {
     return added.empty() ? "leave out " + removed : "use " + added + " in place of " + removed;
   };
   if (!suggestion.own_added.empty() || !suggestion.own_removed.empty()) {
-    return change(fmt::to_string(fmt::join(suggestion.own_added, " ")), fmt::to_string(fmt::join(suggestion.own_removed, " ")));
+    return change(fmt::to_string(fmt::join(suggestion.own_added, " ")),
+                  fmt::to_string(fmt::join(suggestion.own_removed, " ")));
   }
   const std::vector<std::uint32_t>& parts = suggestion.components;
   const std::string where =

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "request/request.hpp"
 #include "engine/quote.hpp"
 #include "engine/verdict.hpp"
+#include "request/request.hpp"
 
 namespace gpol::engine {
 

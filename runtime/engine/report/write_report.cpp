@@ -64,7 +64,8 @@ class AcceptanceWriter {
       for (const Trial& trial : partition) {
         if (trial.status != TrialStatus::Passed && trial.status != TrialStatus::Spare) continue;
         if (first == nullptr) first = &trial;
-        for (const Placed total : {Placed::nodes, Placed::held_cpus, Placed::held_gpus, Placed::memory}) {
+        for (const Placed total :
+             {Placed::nodes, Placed::held_cpus, Placed::held_gpus, Placed::memory}) {
           agree = agree && trial[total] == (*first)[total];
         }
       }
@@ -74,7 +75,9 @@ class AcceptanceWriter {
 
   // Slurm tries the partitions of a list in turn, and these settings of one stick to the job.
   [[nodiscard]] bool settings_may_leak() const {
-    const auto partition = [&](const Trial& trial) { return evaluator_.candidate(trial).partition; };
+    const auto partition = [&](const Trial& trial) {
+      return evaluator_.candidate(trial).partition;
+    };
     return partition(result_.trials.front()) != partition(result_.trials.back()) &&
            std::ranges::any_of(result_.trials, [&](const Trial& trial) {
              const Partition& tried = outcome_.program->cluster.partitions[partition(trial)];
@@ -100,11 +103,13 @@ class AcceptanceWriter {
 
 }  // namespace
 
-void write_findings(Outcome& outcome, Scratch& scratch, bool located, std::vector<Finding>& findings) {
+void write_findings(Outcome& outcome, Scratch& scratch, bool located,
+                    std::vector<Finding>& findings) {
   findings.clear();
   if (outcome.breakdown != nullptr) {
-    findings.push_back(
-        {.rule = std::string(kFaultRule), .mode = FindingMode::Error, .message = outcome.breakdown});
+    findings.push_back({.rule = std::string(kFaultRule),
+                        .mode = FindingMode::Error,
+                        .message = outcome.breakdown});
   }
   for (std::uint32_t i = 0; i < outcome.binding->size; ++i) {
     CandidateEvaluator evaluator(outcome, scratch, i);

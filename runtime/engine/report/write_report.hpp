@@ -9,7 +9,8 @@ namespace gpol::engine {
 void write_report(Outcome& outcome, Scratch& scratch, Report& report);
 
 // The findings of every component.
-void write_findings(Outcome& outcome, Scratch& scratch, bool located, std::vector<Finding>& findings);
+void write_findings(Outcome& outcome, Scratch& scratch, bool located,
+                    std::vector<Finding>& findings);
 
 std::vector<BillLine> bill_of(const Outcome& outcome);
 

@@ -74,7 +74,8 @@ std::vector<Suggestion> Suggester::find(const Binding& rejected, std::size_t mos
   const Request& job = *rejected.first.request;
   weight_ = weight_of(*rejected.tables, job);
   // What the client refuses has been read only in part, so a variation would lose the rest.
-  if (most == 0 || readers::is_refused(job) || weight_ * kFewestDecisions > limits::kSuggestionWork) {
+  if (most == 0 || readers::is_refused(job) ||
+      weight_ * kFewestDecisions > limits::kSuggestionWork) {
     return {};
   }
   rejected_ = &rejected;
@@ -105,23 +106,27 @@ void Suggester::explore(const Path& path, std::size_t changes) {
   };
   const auto is_enough = [&](const Variation& step) {
     return decide_varied(base, &step) == Verdict::Accept &&
- (base.dialect == &Dialect::kSlurm || base.dialect->write(bound_.request()));
+           (base.dialect == &Dialect::kSlurm || base.dialect->write(bound_.request()));
   };
   const std::vector<Variation> enough = vary_all(base, {std::cref(is_enough), most_ == 1});
   for (const Variation& step : enough) accepted_.push_back(extended(step));
-  if (!enough.empty() || changes == kMostChanges || decide_varied(base, nullptr) == Verdict::Error) {
+  if (!enough.empty() || changes == kMostChanges ||
+      decide_varied(base, nullptr) == Verdict::Error) {
     return;
   }
   Reasons reasons;
   find_reasons(reasons);
-  const auto is_progress = [&](const Variation& step) { return clears_a_reason(base, step, reasons); };
+  const auto is_progress = [&](const Variation& step) {
+    return clears_a_reason(base, step, reasons);
+  };
   for (const Variation& step : vary_all(base, {std::cref(is_progress)})) {
     if (accepted_.size() < most_) explore(extended(step), changes + 1);
   }
 }
 
 std::vector<Variation> Suggester::vary_all(const Request& base, VariationSearch search) {
-  for (std::uint32_t i = 0; i < rejected_->size && scratch_.placements < limits::kSuggestionWork; ++i) {
+  for (std::uint32_t i = 0; i < rejected_->size && scratch_.placements < limits::kSuggestionWork;
+       ++i) {
     vary(rejected_->program->cluster, base, i, search);
   }
   if (search.nearest_only && search.found.size() > 1) {
@@ -154,8 +159,11 @@ Verdict Suggester::decide_varied(const Request& base, const Variation* variation
     job = base;
   }
   if (variation != nullptr) variation->apply(job);
-  const auto is_refused = [](Request& component) { return readers::rederive(component).has_value(); };
-  if (is_refused(job) || std::ranges::any_of(job.later_components, is_refused)) return Verdict::Error;
+  const auto is_refused = [](Request& component) {
+    return readers::rederive(component).has_value();
+  };
+  if (is_refused(job) || std::ranges::any_of(job.later_components, is_refused))
+    return Verdict::Error;
   is_bound ? bound_.bind_numbers() : bound_.bind(*rejected_->policy);
   if (numbers_only) copied_ = &base;
   decide(bound_.binding(), outcome_, scratch_);
@@ -168,7 +176,8 @@ void Suggester::find_reasons(Reasons& reasons) {
   reasons.built_in = built_in_refusal(outcome_, scratch_, reasons.built_in);
 }
 
-bool Suggester::clears_a_reason(const Request& base, const Variation& variation, const Reasons& before) {
+bool Suggester::clears_a_reason(const Request& base, const Variation& variation,
+                                const Reasons& before) {
   const Verdict verdict = decide_varied(base, &variation);
   if (verdict != Verdict::Reject) return verdict == Verdict::Accept;
   find_reasons(reasons_);
@@ -204,7 +213,8 @@ std::vector<Suggestion> Suggester::write() {
         continue;
       }
     }
-    if (most_ > 1 && decide_varied(job, nullptr) == Verdict::Accept) found.charges = bill_of(outcome_);
+    if (most_ > 1 && decide_varied(job, nullptr) == Verdict::Accept)
+      found.charges = bill_of(outcome_);
   }
   return suggestions;
 }

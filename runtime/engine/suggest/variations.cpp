@@ -33,7 +33,8 @@ using Change = Variation::Change;
 
 class Varier {
  public:
-  Varier(const Cluster& cluster, const Request& request, std::uint32_t component, VariationSearch& search)
+  Varier(const Cluster& cluster, const Request& request, std::uint32_t component,
+         VariationSearch& search)
       : cluster_(cluster), request_(request), search_(search), tried_{.component = component} {}
 
   void run() {
@@ -91,7 +92,9 @@ class Varier {
 
   // Offers the greatest multiple of `step` below `from` that passes.
   bool lower(Field field, std::int64_t from, std::int64_t step, std::int64_t single_steps) {
-    const auto distance = [&](std::int64_t steps) { return kShrinking * ratio(from, steps * step); };
+    const auto distance = [&](std::int64_t steps) {
+      return kShrinking * ratio(from, steps * step);
+    };
     std::int64_t failing = (from + step - 1) / step;
     std::int64_t trying = failing - 1;
     for (;; trying = --single_steps > 0 ? trying - 1 : trying / 2) {
@@ -221,7 +224,8 @@ class Varier {
                                         : meant_by(word, known).value_or(std::string(word));
       rest.remove_prefix(word.size());
     }
-    if (respelt != request_.text(Field::constraint)) offer_text(Field::constraint, respelt, kRespelling);
+    if (respelt != request_.text(Field::constraint))
+      offer_text(Field::constraint, respelt, kRespelling);
   }
 
   // The same job, said in a way that fixes its layout.
@@ -273,7 +277,8 @@ class Varier {
     const bool typed = request_.has(Field::gpu_type) || request_.has(Field::several_gpu_types);
     if (typed && offer({{Field::gpu_type}}, kMoving)) return;
     for (const std::string& type : gpu_types()) {
-      if (type != request_.text(Field::gpu_type) && offer_text(Field::gpu_type, type, kMoving)) return;
+      if (type != request_.text(Field::gpu_type) && offer_text(Field::gpu_type, type, kMoving))
+        return;
     }
   }
 
@@ -329,8 +334,10 @@ void Variation::apply(Request& job) const {
   }
 }
 
-void vary(const Cluster& cluster, const Request& job, std::uint32_t component, VariationSearch& search) {
-  Varier(cluster, component == 0 ? job : job.later_components[component - 1], component, search).run();
+void vary(const Cluster& cluster, const Request& job, std::uint32_t component,
+          VariationSearch& search) {
+  Varier(cluster, component == 0 ? job : job.later_components[component - 1], component, search)
+      .run();
 }
 
 }  // namespace gpol::engine

@@ -37,6 +37,7 @@ struct VariationSearch {
 };
 
 // For each way to change the component, adds the nearest variation that passes the test, if any.
-void vary(const Cluster& cluster, const Request& job, std::uint32_t component, VariationSearch& search);
+void vary(const Cluster& cluster, const Request& job, std::uint32_t component,
+          VariationSearch& search);
 
 }  // namespace gpol::engine

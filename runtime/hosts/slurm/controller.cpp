@@ -47,7 +47,9 @@ Controller::Controller(const gpol_slurm_host& described)
   for (const KnownMember& member : kKnownMembers) {
     const gpol_slurm_place* place = host.places;
     while (place->name != nullptr && place->name != member.name) ++place;
-    if (place->name == nullptr && member.name == "prefer") continue;  // it came in 22.05
+    // They came in 22.05 and 23.02.
+    if (place->name == nullptr && (member.name == "prefer" || member.name == "job_size_str"))
+      continue;
     // The flags had 32 bits before 21.08.
     const bool is_low_half =
         member.name == "bitflags" && place->size == 4 && std::endian::native == std::endian::little;

@@ -27,6 +27,9 @@ WEAK int job_alloc_info_ptr(uint32_t user, void* record);
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(22, 5, 0)
 #define GPOL_SLURM_LACKS_PREFER
 #endif
+#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
+#define GPOL_SLURM_LACKS_JOB_SIZES
+#endif
 
 static const gpol_slurm_place places[] = {
 #define PLACE(name) {#name, offsetof(job_desc_msg_t, name), sizeof(((job_desc_msg_t*)0)->name)},

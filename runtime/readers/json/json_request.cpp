@@ -65,7 +65,8 @@ std::size_t find_json_key(std::string_view name) {
 #pragma GCC unroll 32
   for (std::size_t place = 0; place < kJsonKeys.size(); ++place) {
     const std::string_view key = kJsonKeys[place].name;
-    if (key.size() == name.size() && std::memcmp(key.data(), name.data(), key.size()) == 0) return place;
+    if (key.size() == name.size() && std::memcmp(key.data(), name.data(), key.size()) == 0)
+      return place;
   }
   return kJsonKeys.size();
 }
@@ -172,10 +173,11 @@ class JsonRequestReader::State {
       if (place == kJsonKeys.size() || seen[place]) return false;
       seen[place] = true;
       const auto key = static_cast<JsonKey>(place);
-      const bool is_read = key == JsonKey::Id ? json.take_scalar(plain_id)
+      const bool is_read = key == JsonKey::Id     ? json.take_scalar(plain_id)
                            : key == JsonKey::Argv ? json.take_strings(argv_)
-                           : key == JsonKey::Groups ? json.take_strings(groups_)
-                           : json.take_string(text) && read_text_key(key, text);
+                           : key == JsonKey::Groups
+                               ? json.take_strings(groups_)
+                               : json.take_string(text) && read_text_key(key, text);
       if (!is_read) return false;
     } while (json.take(','));
     return json.take('}') && json.is_empty() && seen[static_cast<std::size_t>(JsonKey::Argv)] &&

@@ -6,6 +6,7 @@
 #include "request/problems.hpp"
 #include "request/scan.hpp"
 #include "request/values.hpp"
+#include "schema/slurm_traits.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::readers::slurm {
@@ -161,7 +162,7 @@ void read_gpus(std::string_view list, Field field, Request& request) {
 void read_gres(std::string_view list, Request& request) {
   if (same_word(list, "none")) return;
   read_resource_entries(list, request, [&](std::string_view entry) {
-    take(entry, "gres:");
+    take(entry, request.slurm.has(SlurmTrait::gres_slash) ? "gres/" : "gres:");
     const std::string_view name = entry.substr(0, entry.find(':'));
     if (name.starts_with("gres/")) {
       refuse(request, rules::kBadValue,

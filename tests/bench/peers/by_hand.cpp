@@ -1,6 +1,7 @@
 // policy.gpol in C++, for the options that workload.py uses. Each node class is a template
 // argument, so its figures are constants, and the cheapest tests come first.
-// Usage: bench_by_hand JOBS [details]. Without `details`, it gives the verdict and the charge alone.
+// Usage: bench_by_hand JOBS [details]. Without `details`, it gives the verdict and the charge
+// alone.
 #include <bit>
 
 #include "job.hpp"
@@ -85,10 +86,13 @@ double charge_on(const Job& job, bool wants_gpus, Details& details, unsigned& br
   };
   broken = early | rules_broken_on(nodes);
   if (broken != 0) return kRejected;
-  const double charge = static_cast<double>(std::int64_t{cores + node.gpu_rate * gpus} * minutes) / 60;
+  const double charge =
+      static_cast<double>(std::int64_t{cores + node.gpu_rate * gpus} * minutes) / 60;
   if constexpr (detailed) {
     details = {.route = job.partition == 0 && wants_gpus ? "av"[node.gpu_type == 2] : '\0',
-               .minutes = minutes, .memory_per_cpu = cpu_memory, .max_nodes = job.nodes};
+               .minutes = minutes,
+               .memory_per_cpu = cpu_memory,
+               .max_nodes = job.nodes};
     for (; node.gpus > 0 && nodes < std::min(most_nodes, node.count); ++nodes) {
       if (rules_broken_on(nodes + 1) == 0) continue;
       details.max_nodes = nodes;
@@ -134,7 +138,9 @@ int main(int argc, char** argv) {
   std::array<Job, bench::kBatch> jobs{};
   const auto prepare = [&](std::size_t slot, const bench::Line& line) { jobs[slot] = line.job; };
   if (argc > 2) {
-    return bench::time_decisions(argv[1], prepare, [&](std::size_t slot) { return decide<true>(jobs[slot]); });
+    return bench::time_decisions(argv[1], prepare,
+                                 [&](std::size_t slot) { return decide<true>(jobs[slot]); });
   }
-  return bench::time_decisions(argv[1], prepare, [&](std::size_t slot) { return decide<false>(jobs[slot]); });
+  return bench::time_decisions(argv[1], prepare,
+                               [&](std::size_t slot) { return decide<false>(jobs[slot]); });
 }

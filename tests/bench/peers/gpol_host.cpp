@@ -58,7 +58,8 @@ int main(int argc, char** argv) {
       if (details.charge == bench::kRejected) {
         // The fourth letters of the four rules of policy.gpol differ.
         const char* rule = gpol_decision_denial(decision, 0);
-        if (rule != nullptr) details.first_rule = 1 + (rule[3] == 'e') + 2 * (rule[3] == 'o') + 3 * (rule[3] == '_');
+        if (rule != nullptr)
+          details.first_rule = 1 + (rule[3] == 'e') + 2 * (rule[3] == 'o') + 3 * (rule[3] == '_');
         return details.digest();
       }
       const char* partition = gpol_decision_item(decision, fields[0], 0, nullptr);

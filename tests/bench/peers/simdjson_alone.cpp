@@ -21,7 +21,8 @@ int main(int argc, char** argv) {
   while (const std::size_t count = std::fread(&block[kept], 1, kBlockBytes - kept, file)) {
     const std::size_t whole = std::string_view(block.data(), kept + count).rfind('\n') + 1;
     simdjson::dom::document_stream stream;
-    if (parser.parse_many(block.data(), whole, kBlockBytes).get(stream) != simdjson::SUCCESS) return 1;
+    if (parser.parse_many(block.data(), whole, kBlockBytes).get(stream) != simdjson::SUCCESS)
+      return 1;
     for (const auto document : stream) documents += document.is_object() ? 1 : 0;
     kept += count - whole;
     std::memmove(block.data(), &block[whole], kept);

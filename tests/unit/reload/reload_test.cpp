@@ -154,3 +154,19 @@ TEST_CASE("a thousand reloads leak nothing") {
   CHECK(code_after <= code_before);
 }
 #endif
+
+TEST_CASE("a host's release of Slurm takes the place of the policy's") {
+  const Site site;
+  site.write("policy.gpol", R"(gpol 1
+    cluster "example" { default_partition = "all", slurm = "22.05" }
+    node "box" { count = 2, cores = 32, memory = 64 GB }
+    partition "all" { nodes = ["box"] })");
+  gpol::Reloader reloader(site.path());
+  const auto takes_a_list = [&] {
+    REQUIRE(reloader.reload() == GPOL_RELOADED);
+    return gpol::Request(reloader.current()).set_argv({"--nodes=1,2"});
+  };
+  CHECK_FALSE(takes_a_list());
+  gpol_reloader_set_slurm(reloader.get(), 24, 11);
+  CHECK(takes_a_list());
+}

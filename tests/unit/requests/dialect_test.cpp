@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-
-
 #include "readers/submission.hpp"
 #include "support/catch.hpp"
 #include "support/text.hpp"

@@ -31,7 +31,7 @@ TEST_CASE("options are read in every spelling, and written back") {
             "enforce_binding --gres-flags=one-task-per-sharing,enforce-binding"},
            {"-t 1-2:03:04 --time-min=0", "time=1-02:04:00 time_min=UNLIMITED"},
            {"--mem=1536m", "memory_per_node=1536M"},
-           {"-N 2-9:3", "nodes=2 max_nodes=8 step=3"},
+           {"-N 2-9:3", "nodes=2 max_nodes=8 node_step=3"},
            {"-N 2-0", "nodes=2 min_cpus=2"},
            {"-B 2:4", "tasks=8 sockets_per_node=2 cores_per_socket=4 min_cpus=8"},
            {"-B '*:*:1' -n 3", "tasks=3 threads_per_core=1 min_cpus=3"},

@@ -33,8 +33,6 @@ std::string show(const Request& request) {
     text += fmt::format(" {}", info(field).name);
     if (info(field).kind != SlotKind::Flag) text += "=" + option_value(request, field).value();
   }
-  if (request.fine_print.node_step != 1)
-    text += fmt::format(" step={}", request.fine_print.node_step);
   for (const std::string& word : request.other_options) text += " " + word;
   for (const auto& [name, value] : request.site_options)
     text += fmt::format(" site.{}={}", name, value);

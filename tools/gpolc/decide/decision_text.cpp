@@ -67,7 +67,8 @@ class DecisionText {
 
   void add_job() {
     const Request& request = report_.request;
-    if (const std::string options = options_line(request); !options.empty()) add(request.dialect->command, options);
+    if (const std::string options = options_line(request); !options.empty())
+      add(request.dialect->command, options);
     for (const engine::Placement& job : report_.candidates) {
       const std::string node = job.node == job.partition ? "" : fmt::format(" ({})", job.node);
       add("runs on", fmt::format("{}{}{}: {}{}", component(job.component), job.partition, node,
@@ -75,9 +76,11 @@ class DecisionText {
     }
     for (const engine::FieldEdit& edit : report_.edits) {
       // sbatch's options are named much as the fields are.
-      const std::string option = request.dialect == &Dialect::kSlurm ? "" : option_for(request, edit.field);
+      const std::string option =
+          request.dialect == &Dialect::kSlurm ? "" : option_for(request, edit.field);
       add("edited", fmt::format("{}{} {}{}", component(edit.component), info(edit.field).name,
-                                edit.value ? "= " + *edit.value : "cleared", option.empty() ? "" : " (" + option + ")"));
+                                edit.value ? "= " + *edit.value : "cleared",
+                                option.empty() ? "" : " (" + option + ")"));
     }
     for (const engine::Narrowing& narrowing : report_.narrowings) {
       add("narrowed", component(narrowing.component) + narrowing.message);

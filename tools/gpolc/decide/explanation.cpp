@@ -16,8 +16,8 @@
 namespace gpol::cli {
 namespace {
 
-using engine::TrialStatus;
 using engine::Trial;
+using engine::TrialStatus;
 
 constexpr std::size_t kMostSkippedNamed = 12;
 

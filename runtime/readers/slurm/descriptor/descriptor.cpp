@@ -5,6 +5,7 @@
 #include "request/problems.hpp"
 #include "request/scan.hpp"
 #include "request/shape.hpp"
+#include "schema/slurm_traits.hpp"
 
 namespace gpol::readers::slurm {
 namespace {
@@ -80,6 +81,16 @@ void read_gpu_setting(std::string_view list, Field field, Request& request) {
   }
 }
 
+// The binding that the client adds to --gpus-per-task is not the user's.
+void read_binding(std::string_view list, Request& request) {
+  read_gpu_setting(list, Field::gpu_bind, request);
+  std::string_view binding = request.text(Field::gpu_bind);
+  if (request.slurm.has(SlurmTrait::binds_gpus_per_task) && take(binding, "per_task:") &&
+      take_number(binding) == request.number(Field::gpus_per_task) && binding.empty()) {
+    request.unset(Field::gpu_bind);
+  }
+}
+
 void read_descriptor_lists(const Descriptor& job, Request& request) {
   if (job.partition != nullptr) read_partitions(job.partition, request);
   for (const TextMember& tres : kTresTexts) {
@@ -90,7 +101,8 @@ void read_descriptor_lists(const Descriptor& job, Request& request) {
   for (const TextMember& each : kPerGpuTexts) {
     if (job.*each.member != nullptr) request.set_number(each.field, read_per_gpu(job.*each.member));
   }
-  if (job.tres_bind != nullptr) read_gpu_setting(job.tres_bind, Field::gpu_bind, request);
+  if (job.tres_bind != nullptr) read_binding(job.tres_bind, request);
+  if (job.job_size_str != nullptr) read_node_counts(job.job_size_str, request);
   if (job.tres_freq != nullptr) read_gpu_setting(job.tres_freq, Field::gpu_freq, request);
   if (job.array_inx != nullptr) read_array(job.array_inx, request);
   if (job.licenses != nullptr) read_licenses(job.licenses, request);
@@ -138,6 +150,7 @@ void read_spank_options(const Descriptor& job, std::span<const std::string> site
     sent = filled;
   }
   store_shape(sent, request);
+  if (descriptor.job_size_str != nullptr) settle_node_counts(request);
   check_node_count(request);
 }
 

@@ -7,6 +7,7 @@
 #include "request/scan.hpp"
 #include "request/shape.hpp"
 #include "request/values.hpp"
+#include "schema/slurm_traits.hpp"
 
 namespace gpol::readers::slurm {
 namespace {
@@ -85,7 +86,7 @@ std::string_view Client::apply_value(const GivenOption& given, bool from_environ
       request_.set_number(field, is_on ? 1 : 0);
       break;
     }
-    case Reading::List: 
+    case Reading::List:
       lists_[kListPlaces[index(field)]] = value;
       given_lists_ |= list_bit(field);
       break;
@@ -120,11 +121,16 @@ std::string_view Client::apply_number(Field field, std::optional<std::int64_t> n
 }
 
 std::string_view Client::apply_nodes(std::string_view value) {
+  request_.fine_print.node_counts.clear();
+  if (value.find_first_of(",:") != std::string_view::npos && request_.slurm.is_named()) {
+    if (!request_.slurm.has(SlurmTrait::lists_node_counts)) return "write a count or a range";
+    return read_node_counts(value, request_) ? "" : "write counts such as 1,2,4 or 2-8:2";
+  }
   const std::optional<NodeRange> range = parse_node_range(value);
   if (!range) return "write a count or a rising range, such as 2 or 2-4";
   request_.set_number(Field::nodes, range->least);
   request_.set_number(Field::max_nodes, range->most == 0 ? kUnset : range->most);
-  request_.fine_print.node_step = range->step;
+  request_.set_number(Field::node_step, range->step > 1 ? range->step : kUnset);
   return {};
 }
 

@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "readers/slurm/options/option_scanner.hpp"
-#include "request/writer.hpp"
 #include "request/scan.hpp"
+#include "request/writer.hpp"
 
 namespace gpol::readers::slurm {
 
@@ -50,17 +50,23 @@ class Client {
 
   static constexpr auto kListPlaces = [] {
     std::array<std::uint8_t, kFields.size()> places{};
-    for (std::size_t i = 0; i < kListFields.size(); ++i) places[index(kListFields[i])] = static_cast<std::uint8_t>(i);
+    for (std::size_t i = 0; i < kListFields.size(); ++i)
+      places[index(kListFields[i])] = static_cast<std::uint8_t>(i);
     return places;
   }();
   static constexpr unsigned list_bit(Field field) { return 1U << kListPlaces[index(field)]; }
+  [[nodiscard]] std::string_view given_list(Field field) const {
+    return (given_lists_ & list_bit(field)) != 0 ? lists_[kListPlaces[index(field)]]
+                                                 : std::string_view();
+  }
 
   // A bare number is the same to a count, a size and a time. Taking them together spares the
   // processor a branch that it cannot predict.
   bool apply_plain(const GivenOption& given, bool from_environment) {
     using Reading = Option::Reading;
     const Option* const option = given.option;
-    if (option == nullptr || option->reading < Reading::Count || option->reading > Reading::Time) return false;
+    if (option == nullptr || option->reading < Reading::Count || option->reading > Reading::Time)
+      return false;
     const std::int64_t number = plain_number(given.value.value_or(""));
     if (number < 1 || number >= info(option->field).largest - 1) return false;
     from_environment_[index(option->field)] = from_environment;
@@ -89,6 +95,7 @@ class Client {
   void read_lists();
   void read_list(Field field, std::string_view text);
   void read_tres_per_task();
+  void check_later_options();
   void fill();
   [[nodiscard]] bool is_typed(Field field) const;
 

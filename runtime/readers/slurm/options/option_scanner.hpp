@@ -26,7 +26,8 @@ class OptionScanner {
   // False at the end, at a word that is no option, and at a mistake, which `problem` then holds.
   bool next(GivenOption& given) {
     current_ = letters_.empty() ? next_ : current_;
-    return (next_ < words_.size() || !letters_.empty()) && (read_spelled_out(given) || read_any(given));
+    return (next_ < words_.size() || !letters_.empty()) &&
+           (read_spelled_out(given) || read_any(given));
   }
 
   // The words that are left, and the index of the one that the last option began in.
@@ -43,7 +44,8 @@ class OptionScanner {
     const std::size_t equals = word.find('=');
     if (equals == std::string_view::npos || word[0] != '-' || word[1] != '-') return false;
     const Option* const option = find_option({&word[2], equals - 2}, interactive_);
-    if (option == nullptr || option->value == Option::Value::None || !option->belongs_to(interactive_)) {
+    if (option == nullptr || option->value == Option::Value::None ||
+        !option->belongs_to(interactive_)) {
       return false;
     }
     given.option = option;

@@ -7,6 +7,7 @@
 #include "readers/slurm/script/foreign.hpp"
 #include "readers/slurm/script/script.hpp"
 #include "request/problems.hpp"
+#include "schema/slurm_traits.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::readers::slurm {
@@ -112,6 +113,13 @@ class SubmissionReader {
     for (GivenOption given; scanner.next(given);) {
       if (given.option && !given.option->belongs_to(submission_.interactive && lines.empty())) {
         report_other_command(*given.option, origin(), request);
+      }
+      if (given.option && given.option->release == Option::Release::Later &&
+          request.slurm.is_named() && !request.slurm.has(SlurmTrait::later_options)) {
+        refuse(request, rules::kUnknownOption,
+               fmt::format("{}Slurm {} has no option --{}", origin().label(), request.slurm.name(),
+                           given.name),
+               "leave it out");
       }
       client.apply(given, origin());
     }

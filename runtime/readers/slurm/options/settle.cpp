@@ -8,6 +8,7 @@
 #include "request/problems.hpp"
 #include "request/scan.hpp"
 #include "request/shape.hpp"
+#include "request/values.hpp"
 #include "schema/hostlist.hpp"
 
 namespace gpol::readers::slurm {
@@ -26,15 +27,17 @@ void warn_of_host_file(Request& request, std::string_view path) {
 // The client gives a job no more nodes than tasks, and drops the hosts that are left over.
 void report_fewer_nodes(Request& request, const Shape& typed, const Shape& sent) {
   if (typed.tasks == kUnset || typed.tasks != sent.max_nodes) return;
+  const bool picks = request.slurm.has(SlurmTrait::picks_among_hosts);
   std::vector<std::string> hosts;
-  if (request.has(Field::nodelist)) hosts = required_hosts(request);
+  if (request.has(Field::nodelist) && !(picks && typed.nodes != kUnset))
+    hosts = required_hosts(request);
   const bool lists_them_all = typed.max_nodes == kUnset || std::ssize(hosts) <= typed.max_nodes;
   const std::int64_t wanted = std::max(typed.nodes, lists_them_all ? std::ssize(hosts) : 0);
   if (wanted <= sent.nodes) return;
   warn(request, rules::kChangedValue,
        fmt::format("the job gets {0} of the {1} nodes it asks for, since --ntasks is {0}",
                    sent.nodes, wanted));
-  if (lists_them_all && std::ssize(hosts) > sent.nodes) {
+  if (!picks && lists_them_all && std::ssize(hosts) > sent.nodes) {
     hosts.resize(static_cast<std::size_t>(sent.nodes));
     request.set_text(Field::nodelist, compress_hosts(hosts));
   }
@@ -49,6 +52,7 @@ void Client::finish() {
   read_tres_per_task();
   settle_tasks_per_gpu();
   check_passed_conflicts(request_);
+  if (request_.slurm.is_named()) check_later_options();
   if (!sharing_.empty()) request_.other_options.emplace_back(sharing_);
   if (!gres_flags_.empty()) pass_on(request_, "gres-flags", gres_flags_);
   fill();
@@ -125,6 +129,15 @@ void Client::read_lists() {
       from_environment_[index(Field::gpus_per_task)]) {
     given_lists_ &= ~list_bit(Field::gpus_per_task);
   }
+  if (const std::string_view each = given_list(Field::gpus_per_task);
+      each.data() != nullptr && request_.slurm.has(SlurmTrait::task_gpus_need_count)) {
+    std::string_view count = each.substr(each.find_first_of(":=") + 1);
+    if (take_number(count).value_or(0) == 0) {
+      warn(request_, rules::kIgnoredOption, "Slurm ignores --gpus-per-task without a count above 0",
+           "write TYPE:1 for one GPU of a type");
+      given_lists_ &= ~list_bit(Field::gpus_per_task);
+    }
+  }
   for (unsigned left = given_lists_; left != 0; left &= left - 1) {
     read_list(kListFields[std::countr_zero(left)], lists_[std::countr_zero(left)]);
   }
@@ -185,6 +198,36 @@ void Client::read_tres_per_task() {
   warn_unread_tres(other.entries, request_);
 }
 
+void Client::check_later_options() {
+  const SlurmRelease release = request_.slurm;
+  if (release.has(SlurmTrait::checks_more_pairs) && tres_per_task_.is_given() &&
+      !tres_per_task_.from_environment && request_.has(Field::tasks_per_gpu)) {
+    refuse_together(request_, "tres-per-task", "ntasks-per-gpu");
+  }
+  const auto holds = [](std::string_view list, std::string_view word) {
+    return list.find(word) != std::string_view::npos;
+  };
+  if (release.has(SlurmTrait::shares_gres_by_task) && holds(gres_flags_, "one-task-per-sharing") &&
+      !holds(tres_per_task_.text, "shard") && !holds(tres_per_task_.text, "mps")) {
+    refuse(request_, rules::kConflict, "--gres-flags=one-task-per-sharing needs a shared resource",
+           "add --tres-per-task=gres/shard=1, or leave the flag out");
+  }
+  if (const std::string_view gres = given_list(Field::gres);
+      release.has(SlurmTrait::one_gpu_option) && !given_list(Field::gpus_per_node).empty() &&
+      (gres.starts_with("gpu") || holds(gres, ",gpu") || holds(gres, "gres/gpu"))) {
+    refuse_together(request_, "gres=gpu", "gpus-per-node");
+  }
+  if (!release.has(SlurmTrait::checks_segments)) return;
+  const std::int64_t segment = parse_count(passed_on(request_, "segment").value_or("")).value_or(0);
+  const std::int64_t nodes =
+      request_.number(request_.has(Field::node_step) ? Field::max_nodes : Field::nodes);
+  if (segment > 0 && nodes > segment && nodes % segment != 0) {
+    refuse(request_, rules::kConflict,
+           fmt::format("{} nodes are not a multiple of --segment={}", nodes, segment),
+           "change one of the two");
+  }
+}
+
 void Client::fill() {
   if (request_.number(Field::tasks_per_core) == kMax16) {  // how --hint=multithread is sent
     request_.unset(Field::tasks_per_core);
@@ -200,6 +243,7 @@ void Client::fill() {
   // After a bad value, a conflict is likely to be its echo.
   if (conflict && !is_refused(request_)) request_.problems.push_back(conflict->problem());
   store_shape(sent, request_);
+  settle_node_counts(request_);
   check_node_count(request_);
 }
 

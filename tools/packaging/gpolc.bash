@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Completes gpolc's commands and options from its own --help.
 _gpolc() {
     local word=${COMP_WORDS[COMP_CWORD]} known

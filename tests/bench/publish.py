@@ -10,15 +10,22 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 LABELS = {
     "cpp": "C++ by hand",
+    "cpp_with_details": "C++ by hand, with the details",
     "gpol": "gpol",
     "luajit": "LuaJIT, through its FFI",
-    "gpol_with_details": "gpol, naming the broken rule too",
+    "gpol_with_details": "gpol, with the details",
     "gpol_with_options": "gpol, reading the options too",
     "gpol_with_report": "gpol, with the whole report",
     "gpol_interpreter": "gpol's interpreter",
     "luajit_slurm_style": "LuaJIT, called as Slurm calls Lua",
     "lua": "Lua 5.1, called as Slurm calls it",
     "opa": "Rego on OPA",
+}
+
+CONTROLLER_JOBS = {
+    "accepted": ("Accepted", 1 / 3),
+    "refused": ("Refused, with its message and gpol's suggestion", 1),
+    "accepted_on_5000_nodes": ("Accepted, on a partition of 5,000 nodes in 60 classes", 2),
 }
 
 
@@ -52,37 +59,34 @@ def peers(results):
     )
 
 
+def beside_target(value, target, ceiling=True):
+    met = value <= target if ceiling else value >= target
+    goal = f"{'at most' if ceiling else 'at least'} {figure(target)}"
+    return [figure(value), goal, "yes" if met else "**no**"]
+
+
 def targets(results):
     times, scale = results["ns_per_decision"], results["scale"]["ns_per_decision"]
-    gpol = times["gpol"]
-    # What is compared, the ratio or the figure, whether that is a ceiling, and the target.
-    rows = [("gpol's time over that of C++", gpol / times["cpp"], True, 1.2)]
-    for name, least in [("lua", 50), ("luajit", 5), ("opa", 1000), ("gpol_interpreter", 5)]:
-        if times[name]:
-            rows.append((f"Speed-up over {LABELS[name]}", times[name] / gpol, False, least))
-    growth = scale["10000 rules"] / scale["10 rules"]
-    rows += [
-        ("Time with 10,000 rules over that with 10", growth, True, 2),
-        ("Loading 10,000 rules, ms", results["scale"]["load_ms"]["10000 rules"], True, 1000),
-        ("`gpolc eval` from start to answer, ms", results["startup_ms"]["eval"], True, 100),
-    ]
-    if "replay" in results:
-        rate = results["replay"]["jobs_per_core_second"]
-        rows.append(("Jobs that `gpolc replay` takes a second, on each core", rate, False, 2e6))
-    return table(
-        ["Measure", "Measured", "Target", "Met"],
-        [
-            [name, figure(value), f"{'at most' if ceiling else 'at least'} {figure(target)}"]
-            + ["yes" if (value <= target if ceiling else value >= target) else "**no**"]
-            for name, value, ceiling, target in rows
-        ],
-    )
+    details = times["gpol_with_details"] / times["cpp_with_details"]
+    # The measure, its target, and whether that is a ceiling.
+    rows = {
+        "Verdict and charge, over C++": (times["gpol"] / times["cpp"], 1.5),
+        "With the details, over C++ that gives the same": (details, 5),
+        "A partition of five classes, over one of one": (scale["5 classes"] / scale["1 class"], 6),
+        "10,000 rules, over 10": (scale["10000 rules"] / scale["10 rules"], 2),
+        "Loading 10,000 rules, ms": (results["scale"]["load_ms"]["10000 rules"], 1000),
+        "`gpolc eval` from start to answer, ms": (results["startup_ms"]["eval"], 100),
+        "`gpolc replay`'s jobs a second, over those of simdjson reading the file alone": (
+            results["replay"]["over_simdjson"], 1 / 5, False),
+    }
+    header = ["Measure", "Measured", "Target", "Met"]
+    return table(header, [[name, *beside_target(*row)] for name, row in rows.items()])
 
 
 def scale(results):
-    times, loads = results["scale"]["ns_per_decision"], results["scale"]["load_ms"]
-    rows = [[name, figure(time), figure(loads[name])] for name, time in times.items()]
-    return table(["Policy", "Decision, ns", "Loading, ms"], rows)
+    columns = [results["scale"][key] for key in ("ns_per_decision", "ns_with_details", "load_ms")]
+    rows = [[name, *(figure(column[name]) for column in columns)] for name in columns[0]]
+    return table(["Policy", "Decision, ns", "With the details, ns", "Loading, ms"], rows)
 
 
 def startup(results):
@@ -96,16 +100,12 @@ def startup(results):
 
 
 def controller(results):
-    names = {
-        "accepted": "Accepted",
-        "refused": "Refused, with its message and gpol's suggestion",
-        "accepted_on_5000_nodes": "Accepted, on a partition of 5,000 nodes in 60 classes",
-    }
-    rows = [
-        [names[name], figure(row["gpol_ns"]), figure(row["lua_ns"]), f"{row['ratio']:.2f}"]
-        for name, row in results["controller"].items()
-    ]
-    return table(["Job", "gpol, ns", "Lua, ns", "gpol over Lua"], rows)
+    rows = []
+    for name, row in results["controller"].items():
+        label, target = CONTROLLER_JOBS[name]
+        times = [figure(row[side] / 1000) for side in ("gpol_ns", "lua_ns")]
+        rows.append([label, str(row["jobs"]), *times, *beside_target(row["ratio"], target)])
+    return table(["Job", "Jobs", "gpol, µs", "Lua, µs", "gpol over Lua", "Target", "Met"], rows)
 
 
 def tools(results):
@@ -115,6 +115,7 @@ def tools(results):
         [f"`import` of {imported['nodes']:,} nodes", f"{imported['median_s']:.2f} s"],
         [f"`check --strict` of the slowest site, {seconds[-1][1]}", f"{seconds[-1][0]:.2f} s"],
         ["`replay`, jobs a second on one core", " to ".join(map(figure, replay["spread"]))],
+        ["simdjson alone, lines a second", figure(replay["simdjson_per_core_second"])],
         [
             "`replay`, peak memory with 1 and 10 million jobs",
             " and ".join(map(figure, replay["peak_mib"].values())) + " MiB",

@@ -13,7 +13,7 @@ PREFIX = Path(os.environ.get("SLURM_PREFIX") or "/usr")
 
 
 class Controller:
-    """A private slurmctld with fake nodes. Its jobs get allocations and execute nothing."""
+    """A private slurmctld. On its fake nodes, jobs get allocations and execute nothing."""
 
     def __init__(self, folder):
         self.folder = folder
@@ -54,6 +54,11 @@ class Controller:
 
     def log(self):
         return (self.folder / "slurmctld.log").read_text(errors="replace")
+
+
+@pytest.fixture(scope="session")
+def prefix():
+    return PREFIX
 
 
 @pytest.fixture(scope="session")

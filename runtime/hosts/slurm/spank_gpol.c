@@ -87,10 +87,18 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char** argv) {
     snprintf(name, sizeof name, "GPOL_%s", option->name);
     for (char* letter = name; *letter != '\0'; ++letter) *letter = (char)toupper(*letter);
 
-    /* A step inherits its job's value; a new job does not inherit that of the job it came from. */
+    /* A step inherits its job's variable. A new job ignores the one that it was submitted with. */
     const bool is_step = spank_context() == S_CTX_LOCAL && getenv("SLURM_JOB_ID") != NULL;
     const bool replace = values[i] != NULL || (!spank_remote(spank) && !is_step);
     const char* value = values[i] != NULL ? values[i] : option->default_value;
+    /* In 22.05 `sbatch --export=NONE` sends no options to the node, only the prolog's variables. */
+    char copy[sizeof name + sizeof "SLURM_SPANK_"];
+    char given[4096];
+    snprintf(copy, sizeof copy, "SLURM_SPANK_%s", name);
+    if (values[i] == NULL && spank_remote(spank) &&
+        spank_getenv(spank, copy, given, sizeof given) == ESPANK_SUCCESS) {
+      value = given;
+    }
     if (value == NULL) continue;
     if (spank_remote(spank)) {
       spank_setenv(spank, name, value, replace);

@@ -12,7 +12,9 @@ function(gpol_catch_test name)
   gpol_sources(sources *.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE gpol_test_main ${ARGN})
-  add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME ${name}
+    COMMAND ${PROJECT_SOURCE_DIR}/tests/skips/run-catch $<TARGET_FILE:test_${name}>
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS catch)
 endfunction()
 

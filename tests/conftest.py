@@ -8,6 +8,13 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("GPOL_BUILD", ROOT / "build"))
 
 
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("GPOL_NO_SKIPS") and reporter.stats.get("skipped"):
+        reporter.write_line("\nFAILED: GPOL_NO_SKIPS is set, and tests were skipped")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

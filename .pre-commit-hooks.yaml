@@ -2,10 +2,10 @@
 - id: gpolc-check
   name: gpolc check
   entry: gpolc check --strict
-  # A changed file may be imported by any policy, so the whole folder is checked.
+  # Any policy may import or read a file that changed or went, so the whole folder is checked.
   args: [.]
   pass_filenames: false
-  files: \.gpol$
+  always_run: true
   language: system
 - id: gpolc-fmt
   name: gpolc fmt

@@ -30,7 +30,7 @@ std::optional<Handle> Symbols::search(RunTable<T> Symbols::* table, std::span<co
   return std::nullopt;
 }
 
-[[gnu::hot]] Handle Symbols::intern(std::string_view text) {
+Handle Symbols::intern(std::string_view text) {
   const std::span<const char> run(text);
   const std::size_t hash = hash_of_run(run);
   const auto known = search(&Symbols::texts_, run, hash);

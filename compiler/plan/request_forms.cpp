@@ -76,7 +76,7 @@ bool is_within(const std::int64_t* request, const std::array<FieldBounds, count>
 
 }  // namespace
 
-[[gnu::hot]] std::optional<Form> form_of(const std::int64_t* request) {
+std::optional<Form> form_of(const std::int64_t* request) {
   const auto has = [&](Field field) { return request[index(field)] != kUnset; };
   const int gpus = has(Field::gpus_per_node)   ? 1
                    : has(Field::gpus)          ? 2

@@ -41,7 +41,7 @@ Wide gcd(Wide a, Wide b) {
 
 std::string to_string(Wide value) { return fmt::format("{}", value); }
 
-[[gnu::hot]] Fraction Fraction::of(Wide numerator, Wide denominator) {
+Fraction Fraction::of(Wide numerator, Wide denominator) {
   if (is_small(numerator, denominator)) {
     const auto top = static_cast<std::uint64_t>(numerator);
     const auto bottom = static_cast<std::uint64_t>(denominator);
@@ -83,7 +83,7 @@ std::string Fraction::exact() const {
   return is_whole() ? to_string(numerator) : fmt::format("{}/{}", numerator, denominator);
 }
 
-[[gnu::hot]] std::string Fraction::decimal() const {
+std::string Fraction::decimal() const {
   // The usual case, without the floating-point formatter, whose code is large and cold.
   if (is_small(numerator, denominator) && (10 * numerator >= denominator || is_whole())) {
     const auto bottom = static_cast<std::uint64_t>(denominator);

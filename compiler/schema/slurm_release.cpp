@@ -4,13 +4,7 @@
 
 #include <algorithm>
 
-#include "schema/slurm_traits.hpp"
-
 namespace gpol {
-
-[[gnu::hot]] bool SlurmRelease::has(SlurmTrait trait) const {
-  return *this >= kSlurmTraits[static_cast<std::size_t>(trait)].since;
-}
 
 std::string SlurmRelease::name() const { return fmt::format("{}.{:02}", year, month); }
 

@@ -17,7 +17,7 @@ struct SlurmRelease {
   int month = 0;
 
   [[nodiscard]] bool is_named() const { return year != 0; }
-  [[nodiscard]] bool has(SlurmTrait trait) const;
+  [[nodiscard]] inline bool has(SlurmTrait trait) const;
   [[nodiscard]] std::string name() const;  // "24.11"
 
   auto operator<=>(const SlurmRelease&) const = default;

@@ -23,4 +23,8 @@ inline constexpr auto kSlurmTraits = std::to_array<SlurmTraitInfo>({
 #undef GPOL_SLURM_TRAIT
 });
 
+bool SlurmRelease::has(SlurmTrait trait) const {
+  return *this >= kSlurmTraits[static_cast<std::size_t>(trait)].since;
+}
+
 }  // namespace gpol

@@ -72,7 +72,9 @@ std::optional<std::string> closest(std::string_view typed, const std::vector<std
 }
 
 std::string printable(std::string_view text) {
-  std::string shown;
+  const auto plain = std::ranges::find_if(text, [](char byte) { return byte < ' ' || byte > '~'; });
+  std::string shown(text.begin(), plain);
+  text.remove_prefix(shown.size());
   while (!text.empty()) {
     const auto [code, size, valid] = utf8::first(text);
     if (valid && !is_unprintable(code)) {

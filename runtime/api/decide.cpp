@@ -30,8 +30,8 @@ gpol_decision* gpol_decision_new(void) {
 
 void gpol_decision_free(gpol_decision* decision) { delete decision; }
 
-[[gnu::hot]] gpol_verdict gpol_decide(const gpol_policy* policy, const gpol_request* request,
-                                      gpol_decision* decision) {
+gpol_verdict gpol_decide(const gpol_policy* policy, const gpol_request* request,
+                         gpol_decision* decision) {
   if (decision == nullptr) return GPOL_ERROR;
   decision->decided = false;
   if (decision->views) {

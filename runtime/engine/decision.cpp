@@ -83,26 +83,26 @@ struct Decision::State {
 Decision::Decision() : state_(std::make_unique<State>()) {}
 Decision::~Decision() = default;
 
-[[gnu::hot]] Verdict Decision::decide(const BoundRequest& request) {
+Verdict Decision::decide(const BoundRequest& request) {
   state_->known = {};
   engine::decide(request.binding(), state_->outcome, state_->scratch);
   return state_->outcome.verdict;
 }
 
-[[gnu::hot]] Verdict Decision::verdict() const { return state_->outcome.verdict; }
+Verdict Decision::verdict() const { return state_->outcome.verdict; }
 
-[[gnu::hot]] std::span<const std::uint32_t> Decision::denials() {
+std::span<const std::uint32_t> Decision::denials() {
   if (verdict() == Verdict::Accept) return {};
   list_broken_rules(state_->detailed(), true, state_->denials);
   return state_->denials;
 }
 
-[[gnu::hot]] std::span<const std::uint32_t> Decision::advisories() {
+std::span<const std::uint32_t> Decision::advisories() {
   list_broken_rules(state_->detailed(), false, state_->advisories);
   return state_->advisories;
 }
 
-[[gnu::hot]] std::string_view Decision::refusal() {
+std::string_view Decision::refusal() {
   if (verdict() == Verdict::Accept) return {};
   return built_in_refusal(state_->detailed(), state_->scratch, state_->refusal);
 }
@@ -115,7 +115,7 @@ std::span<const Quote> Decision::charges() {
   return state_->quotes;
 }
 
-[[gnu::hot]] std::optional<Decision::Amounts> Decision::amounts(std::size_t charge) {
+std::optional<Decision::Amounts> Decision::amounts(std::size_t charge) {
   const Outcome& outcome = state_->outcome;
   if (outcome.verdict != Verdict::Accept) return std::nullopt;
   // Where one event is all that counts, a double holds both parts, with no need to reduce them.
@@ -139,7 +139,7 @@ std::span<const Quote> Decision::charges() {
   return Amounts{quote.least.approximate(), quote.most.approximate()};
 }
 
-[[gnu::hot]] std::int64_t Decision::number(Field field) {
+std::int64_t Decision::number(Field field) {
   State& state = *state_;
   const Component& job = state.outcome.binding->first;
   if (verdict() != Verdict::Accept) return job.request->number(field);
@@ -155,12 +155,12 @@ std::span<const Quote> Decision::charges() {
   return state.changed.number(field);
 }
 
-[[gnu::hot]] std::span<const std::uint32_t> Decision::partitions() {
+std::span<const std::uint32_t> Decision::partitions() {
   list_kept_partitions(state_->evaluator(0), state_->partitions);
   return state_->partitions;
 }
 
-[[gnu::hot]] FieldSet Decision::apply(Request& request) {
+FieldSet Decision::apply(Request& request) {
   for (std::uint32_t i = 1; i < state_->outcome.binding->size; ++i) {
     CandidateEvaluator later = state_->evaluator(i);
     apply_changes(later, request.later_components[i - 1]);
@@ -169,7 +169,7 @@ std::span<const Quote> Decision::charges() {
   return apply_changes(first, request);
 }
 
-[[gnu::hot]] std::string_view Decision::message(bool suggest) {
+std::string_view Decision::message(bool suggest) {
   State& state = *state_;
   if (verdict() == Verdict::Accept && state.outcome.binding->size == 1 &&
       !may_have_findings(state.evaluator(0))) {
@@ -187,7 +187,7 @@ std::string_view Decision::slurm_error() {
   return {};
 }
 
-[[gnu::hot]] void Decision::append_quote(std::string& text) {
+void Decision::append_quote(std::string& text) {
   const std::vector<ir::Charge>& charges = state_->outcome.program->charges;
   const std::size_t start = text.size();
   for (std::uint32_t i = 0; i < charges.size(); ++i) {

@@ -23,6 +23,6 @@ Policy::Policy(Compilation compilation, Backend wanted)
 Policy::~Policy() = default;
 
 SiteOptions Policy::site_options() const { return {tables_->site_options, cluster().slurm}; }
-[[gnu::hot]] bool Policy::reads(Field field) const { return tables_->read[index(field)]; }
+bool Policy::reads(Field field) const { return tables_->read[index(field)]; }
 
 }  // namespace gpol::engine

@@ -1,10 +1,7 @@
 #include "request/values.hpp"
 
-#include <fmt/core.h>
-
-#include <bitset>
-
 #include <array>
+#include <bitset>
 #include <vector>
 
 #include "request/scan.hpp"
@@ -91,9 +88,9 @@ std::optional<std::int64_t> parse_memory(std::string_view text) {
 
 std::string format_memory(std::int64_t mebibytes) {
   if (mebibytes == 0) return "0";
-  if (mebibytes % (1 << 20) == 0) return fmt::format("{}T", mebibytes >> 20);
-  if (mebibytes % (1 << 10) == 0) return fmt::format("{}G", mebibytes >> 10);
-  return fmt::format("{}M", mebibytes);
+  if (mebibytes % (1 << 20) == 0) return std::to_string(mebibytes >> 20) + 'T';
+  if (mebibytes % (1 << 10) == 0) return std::to_string(mebibytes >> 10) + 'G';
+  return std::to_string(mebibytes) + 'M';
 }
 
 std::optional<std::int64_t> parse_time(std::string_view text) {
@@ -126,8 +123,9 @@ std::optional<std::int64_t> parse_time(std::string_view text) {
 
 std::string format_time(std::int64_t minutes) {
   if (minutes == kUnlimited) return "UNLIMITED";
-  const std::string clock = fmt::format("{:02}:{:02}:00", minutes / 60 % 24, minutes % 60);
-  return minutes < 1440 ? clock : fmt::format("{}-{}", minutes / 1440, clock);
+  const auto two_digits = [](std::int64_t part) { return std::to_string(100 + part).substr(1); };
+  const std::string clock = two_digits(minutes / 60 % 24) + ':' + two_digits(minutes % 60) + ":00";
+  return minutes < 1440 ? clock : std::to_string(minutes / 1440) + '-' + clock;
 }
 
 std::optional<NodeRange> parse_node_range(std::string_view text) {

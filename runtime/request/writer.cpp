@@ -77,9 +77,8 @@ std::string join_counted(const std::vector<Counted>& items, bool with_ones, char
   for (const Counted& item : items) {
     if (!text.empty()) text += separator;
     text += item.name;
-    if (item.count != 1 || with_ones) {
-      text += fmt::format("{}{}", item.name.empty() ? "" : ":", item.count);
-    }
+    if (item.count == 1 && !with_ones) continue;
+    text.append(item.name.empty() ? "" : ":").append(std::to_string(item.count));
   }
   return text;
 }
@@ -131,9 +130,8 @@ void write_component(const Request& request, std::vector<std::string>& words) {
   for (const Field field : kWrittenFields) {
     const std::optional<std::string> value = typed_value(request, typed, field);
     if (!value) continue;
-    words.push_back(info(field).kind == SlotKind::Flag
-                        ? fmt::format("--{}", info(field).option)
-                        : fmt::format("--{}={}", info(field).option, *value));
+    std::string& word = words.emplace_back("--").append(info(field).option);
+    if (info(field).kind != SlotKind::Flag) word.append("=").append(*value);
   }
   if (request.has(Field::multithread_hint) && !request.has(Field::threads_per_core)) {
     // The hint would cancel these two. The count is what the client sends for it.

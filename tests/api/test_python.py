@@ -104,9 +104,9 @@ def test_the_portal(root, build):
             server.terminate()
 
 
-def test_the_library_exports_its_header_and_nothing_else(root, build):
+def test_the_library_exports_its_headers_and_nothing_else(root, build):
     listing = subprocess.check_output(["nm", "-D", "--defined-only", build / "lib/libgpol.so"])
     exported = {line.split()[-1] for line in listing.decode().splitlines()}
-    header = (root / "runtime/include/gpol/gpol.h").read_text()
+    header = "".join(path.read_text() for path in root.glob("runtime/include/gpol/*.h"))
     header = re.sub(r"/\*.*?\*/", "", header, flags=re.S)
     assert exported == set(re.findall(r"\b(gpol_\w+)\(", header))

@@ -154,7 +154,8 @@ def test_within_the_limits_a_job_is_decided_on_a_small_stack(decide, shape, size
     ids=["few hosts", "many hosts", "many licences"],
 )
 def test_a_heavy_request_gets_no_search_for_suggestions(gpolc, tmp_path, option, searched):
-    text = shapes.hosts(50_000)["policy.gpol"] + shapes.rule("job.cpus <= 2")
+    rule = shapes.rule('job.cpus <= 2 or "free" in job.licenses')
+    text = shapes.hosts(50_000)["policy.gpol"] + rule
     result = gpolc("eval", "-", "--format", "json", "--", "-c3", option, input=text)
     decision = json.loads(result.stdout)
     assert (decision["verdict"], bool(decision["suggestions"])) == ("reject", searched)

@@ -103,7 +103,8 @@ class TestHydra:
 
     @pytest.mark.parametrize(
         "options",
-        ["-G1 -c17", "--gres=gpu:1 -n17", "--gpus-per-task=1 -n1 -c17", "-G1 --cpus-per-gpu=17"],
+        ["-G1 -c17", "--gres=gpu:1 -N1 -n17", "--gpus-per-task=1 -n1 -c17",
+         "-G1 --cpus-per-gpu=17"],
     )
     def test_the_limit(self, slurm, options):
         assert "16 cores/gpu" in refusal(slurm, *options.split())

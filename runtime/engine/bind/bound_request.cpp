@@ -187,7 +187,7 @@ class Binder {
 
 }  // namespace
 
-[[gnu::hot]] void BoundRequest::bind(const Policy& policy) {
+void BoundRequest::bind(const Policy& policy) {
   binding_.tables = &policy.tables();
   binding_.program = &policy.program();
   binding_.policy = &policy;

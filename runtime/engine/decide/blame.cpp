@@ -35,7 +35,7 @@ std::int64_t room_on(const Outcome& outcome, const Trial& trial) {
   }
 }
 
-[[gnu::hot]] void blame_misfit(CandidateEvaluator& evaluator) {
+void blame_misfit(CandidateEvaluator& evaluator) {
   ComponentOutcome& result = evaluator.result;
   Trial* nearest = nullptr;
   Trial* first = nullptr;
@@ -55,12 +55,12 @@ std::int64_t room_on(const Outcome& outcome, const Trial& trial) {
 
 }  // namespace
 
-[[gnu::hot]] bool is_nearer(const Outcome& outcome, const Trial& trial, const Trial& other) {
+bool is_nearer(const Outcome& outcome, const Trial& trial, const Trial& other) {
   if (trial.fit() == other.fit()) return room_on(outcome, trial) > room_on(outcome, other);
   return nearness(trial.fit()) > nearness(other.fit());
 }
 
-[[gnu::hot]] void assign_blame(CandidateEvaluator& evaluator) {
+void assign_blame(CandidateEvaluator& evaluator) {
   ComponentOutcome& result = evaluator.result;
   const bool some_passed = any_is(result.trials, TrialStatus::Dropped);
   for (Trial& trial : result.trials) {
@@ -72,8 +72,7 @@ std::int64_t room_on(const Outcome& outcome, const Trial& trial) {
   if (result.blamed == nullptr) blame_misfit(evaluator);
 }
 
-[[gnu::hot]] void list_broken_rules(const Outcome& outcome, bool denials,
-                                    std::vector<std::uint32_t>& rules) {
+void list_broken_rules(const Outcome& outcome, bool denials, std::vector<std::uint32_t>& rules) {
   rules.clear();
   for (const ComponentOutcome& result : outcome.all_components()) {
     if (denials && result.accepted) continue;

@@ -21,8 +21,7 @@ bool CandidateEvaluator::read_edited_constraint(ir::Handle constraint) {
                                      component.request->text(Field::exclude));
 }
 
-[[gnu::hot]] void CandidateEvaluator::examine(Trial& trial, std::int64_t* edited,
-                                              EventRange edits) {
+void CandidateEvaluator::examine(Trial& trial, std::int64_t* edited, EventRange edits) {
   reset(trial, edited, edits);
   if (start(trial)) place_and_judge(trial);
 }
@@ -33,14 +32,14 @@ void CandidateEvaluator::examine_on(Trial& trial, std::int64_t nodes, bool poole
   judge(trial);
 }
 
-[[gnu::hot]] void CandidateEvaluator::place_on(Trial& trial, std::int64_t nodes, bool pooled) {
+void CandidateEvaluator::place_on(Trial& trial, std::int64_t nodes, bool pooled) {
   trial.placed[index(Placed::walk_nodes)] = nodes;
   trial.placed[index(Placed::walk_pooled)] = pooled ? 1 : 0;
   place(trial, nodes == 0 ? ir::Fused::Judge : ir::Fused::JudgeOn);
 }
 
-[[gnu::hot]] bool CandidateEvaluator::surely_passes_on(const Trial& trial, std::int64_t fewest,
-                                                       std::int64_t most) {
+bool CandidateEvaluator::surely_passes_on(const Trial& trial, std::int64_t fewest,
+                                          std::int64_t most) {
   const ir::EntryPoint survey = fused(ir::Fused::Survey, trial);
   if (survey == nullptr) return false;
   point_at(trial);

@@ -116,7 +116,7 @@ class CandidateEvaluator {
 
  private:
   template <typename Call>
-  EventRange emit(Call run_code) {
+  [[gnu::always_inline]] EventRange emit(Call run_code) {
     const std::uint32_t begin = outcome.event_count;
     ir::Event* first = outcome.events.data() + begin;
     if (outcome.events.data() + outcome.events.size() - first < tables.most_events) [[unlikely]] {

@@ -121,8 +121,7 @@ class ChangeWriter {
 
 }  // namespace
 
-[[gnu::hot]] void list_kept_partitions(const CandidateEvaluator& evaluator,
-                                       std::vector<std::uint32_t>& kept) {
+void list_kept_partitions(const CandidateEvaluator& evaluator, std::vector<std::uint32_t>& kept) {
   kept.clear();
   const ir::Route* route = evaluator.result.route;
   if (route == nullptr && evaluator.component.partitions.empty()) return;
@@ -140,11 +139,11 @@ class ChangeWriter {
   });
 }
 
-[[gnu::hot]] FieldSet apply_edits(CandidateEvaluator& evaluator, Request& request) {
+FieldSet apply_edits(CandidateEvaluator& evaluator, Request& request) {
   return ChangeWriter(evaluator, request).write_edits();
 }
 
-[[gnu::hot]] FieldSet apply_narrowing(CandidateEvaluator& evaluator, Request& request) {
+FieldSet apply_narrowing(CandidateEvaluator& evaluator, Request& request) {
   return ChangeWriter(evaluator, request).write_narrowing();
 }
 

@@ -209,7 +209,7 @@ void pool_partition(CandidateEvaluator& evaluator, std::span<Trial> partition) {
   blame_denied_members(evaluator, partition);
 }
 
-[[gnu::hot]] bool narrow(CandidateEvaluator& evaluator, std::span<Trial> trials, Trial& lead) {
+bool narrow(CandidateEvaluator& evaluator, std::span<Trial> trials, Trial& lead) {
   return Narrower(evaluator, trials, lead).run();
 }
 

@@ -136,7 +136,7 @@ class RangeCapper {
 
 }  // namespace
 
-[[gnu::hot]] void cap_node_range(CandidateEvaluator& evaluator, std::span<Trial> trials) {
+void cap_node_range(CandidateEvaluator& evaluator, std::span<Trial> trials) {
   RangeCapper(evaluator).run(trials);
 }
 

@@ -61,8 +61,7 @@ std::optional<Quote> quote_over(const Outcome& outcome, const ComponentOutcome& 
 
 }  // namespace
 
-[[gnu::hot]] std::optional<Quote> quote_on(const Outcome& outcome, const Trial& trial,
-                                           std::uint32_t charge) {
+std::optional<Quote> quote_on(const Outcome& outcome, const Trial& trial, std::uint32_t charge) {
   return quote_in(*outcome.program, outcome.events_in(trial.events), charge);
 }
 
@@ -76,7 +75,7 @@ bool sum_may_overflow(std::span<const ir::Event> charges) {
   return numerator_bits + denominator_bits > 126;
 }
 
-[[gnu::hot]] std::optional<Quote> quote_for_job(const Outcome& outcome, std::uint32_t charge) {
+std::optional<Quote> quote_for_job(const Outcome& outcome, std::uint32_t charge) {
   std::optional<Quote> total = Quote{};
   if (outcome.verdict != Verdict::Accept) return total;
   for (const ComponentOutcome& result : outcome.all_components()) {

@@ -94,7 +94,7 @@ class ComponentWalk {
 
   // If narrowing drops the candidate that fixed the edits, the edits would suit a place where the
   // job cannot run, so a later candidate that is left gets to fix them.
-  [[gnu::noinline, gnu::hot]] bool decide_among(std::span<Trial> trials) {
+  [[gnu::noinline]] bool decide_among(std::span<Trial> trials) {
     for (Trial& trial : trials) CandidateEvaluator::reset(trial, nullptr, {});
     std::size_t from = 0;
     const Trial* lead = attempt(trials, from);
@@ -203,7 +203,7 @@ const char* find_breakdown(const Outcome& outcome, const ir::Machine& machine) {
 
 }  // namespace
 
-[[gnu::hot]] void decide(const Binding& binding, Outcome& outcome, Scratch& scratch) {
+void decide(const Binding& binding, Outcome& outcome, Scratch& scratch) {
   if (outcome.trials.size() < binding.most_trials || outcome.components.size() < binding.size) {
     make_room_for_trials(outcome, binding);
   }
@@ -231,7 +231,7 @@ const char* find_breakdown(const Outcome& outcome, const ir::Machine& machine) {
   }
 }
 
-[[gnu::hot]] void add_details(Outcome& outcome, Scratch& scratch) {
+void add_details(Outcome& outcome, Scratch& scratch) {
   for (std::uint32_t i = 0; i < outcome.binding->size; ++i) {
     ComponentOutcome& result = outcome.components[i];
     if (!result.lacks_details) continue;

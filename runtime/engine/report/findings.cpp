@@ -237,7 +237,7 @@ class FindingWriter {
 
 }  // namespace
 
-[[gnu::hot]] bool may_have_findings(const CandidateEvaluator& evaluator) {
+bool may_have_findings(const CandidateEvaluator& evaluator) {
   const ComponentOutcome& result = evaluator.result;
   bool found = !result.accepted || !evaluator.component.request->problems.empty() ||
                !evaluator.component.problems.empty() ||
@@ -251,8 +251,7 @@ class FindingWriter {
   return found;
 }
 
-[[gnu::hot]] std::string_view built_in_refusal(Outcome& outcome, Scratch& scratch,
-                                               std::string& kept) {
+std::string_view built_in_refusal(Outcome& outcome, Scratch& scratch, std::string& kept) {
   if (outcome.binding->verdict != Verdict::Accept) return first_problem(*outcome.binding);
   if (outcome.verdict == Verdict::Error) return kFaultRule;
   for (std::uint32_t i = 0; i < outcome.binding->size; ++i) {

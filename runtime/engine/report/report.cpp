@@ -35,7 +35,7 @@ std::string describe(const Suggestion& suggestion) {
   return where + change(shell_join(suggestion.added), shell_join(suggestion.removed));
 }
 
-[[gnu::hot]] void append_amount(std::string& text, const Quote& quote, const std::string& unit) {
+void append_amount(std::string& text, const Quote& quote, const std::string& unit) {
   if (quote.kind == Quote::Kind::NoAmount) {
     text += "no amount without a time limit";
     return;

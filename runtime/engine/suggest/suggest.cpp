@@ -18,6 +18,7 @@ namespace {
 using Argv = std::vector<std::string>;
 
 constexpr std::uint64_t kFewestDecisions = 50;  // that make a search worth starting
+constexpr double kUsualDistance = 3;            // a little more than that of halving a number
 
 Argv words_not_in(const Argv& words, const Argv& others) {
   Argv missing;
@@ -108,7 +109,10 @@ void Suggester::explore(const Path& path, std::size_t changes) {
     return decide_varied(base, &step) == Verdict::Accept &&
            (base.dialect == &Dialect::kSlurm || base.dialect->write(bound_.request()));
   };
-  const std::vector<Variation> enough = vary_all(base, {std::cref(is_enough), most_ == 1});
+  std::vector<Variation> enough;
+  // The nearest is seldom far, and looking far along options that are not to blame is costly.
+  if (most_ == 1) enough = vary_all(base, {std::cref(is_enough), true, kUsualDistance});
+  if (enough.empty()) enough = vary_all(base, {std::cref(is_enough), most_ == 1});
   for (const Variation& step : enough) accepted_.push_back(extended(step));
   if (!enough.empty() || changes == kMostChanges ||
       decide_varied(base, nullptr) == Verdict::Error) {

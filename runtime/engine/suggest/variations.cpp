@@ -90,12 +90,13 @@ class Varier {
     return static_cast<double>(larger) / static_cast<double>(smaller);
   }
 
-  // Offers the greatest multiple of `step` below `from` that passes.
-  bool lower(Field field, std::int64_t from, std::int64_t step, std::int64_t single_steps) {
+  // Offers the greatest multiple of `step` that passes, below `from` and `below`.
+  bool lower(Field field, std::int64_t from, std::int64_t step, std::int64_t single_steps,
+             std::int64_t below = INT64_MAX) {
     const auto distance = [&](std::int64_t steps) {
       return kShrinking * ratio(from, steps * step);
     };
-    std::int64_t failing = (from + step - 1) / step;
+    std::int64_t failing = std::min((from + step - 1) / step, below / step);
     std::int64_t trying = failing - 1;
     for (;; trying = --single_steps > 0 ? trying - 1 : trying / 2) {
       if (trying < 1 || is_too_far(distance(failing - 1))) return false;
@@ -126,7 +127,7 @@ class Varier {
   }
 
   bool lower_memory(Field field, std::int64_t from) {
-    return lower(field, from, 1024, 0) || lower(field, std::min<std::int64_t>(from, 1024), 64, 0);
+    return lower(field, from, 1024, 0) || lower(field, from, 64, 0, 1024);
   }
 
   bool vary_number(Field field) {

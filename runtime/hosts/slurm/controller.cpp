@@ -78,7 +78,7 @@ template <class Visit>
   for (; i < ends_[4]; ++i) visit(places_[i], std::uint8_t{});
 }
 
-[[gnu::hot]] Descriptor Controller::read(const void* job) const {
+Descriptor Controller::read(const void* job) const {
   Descriptor copy;
   for_each_place([&]<class Type>(Place place, Type) {
     store_at(&copy, place.ours, value_at<Type>(job, place.theirs));
@@ -86,7 +86,7 @@ template <class Visit>
   return copy;
 }
 
-[[gnu::hot]] void Controller::write(const Descriptor& edited, void* job) const {
+void Controller::write(const Descriptor& edited, void* job) const {
   for_each_place([&]<class Type>(Place place, Type) {
     auto stored = value_at<Type>(job, place.theirs);
     const auto wanted = value_at<Type>(&edited, place.ours);
@@ -100,7 +100,7 @@ template <class Visit>
   });
 }
 
-[[gnu::hot]] void Controller::replace_text(char*& field, const char* text) const {
+void Controller::replace_text(char*& field, const char* text) const {
   void* old = std::exchange(field, host.copy_text(text));
   if (old != nullptr) host.free_memory(&old);
 }

@@ -1,6 +1,7 @@
 // Decides submissions and updates: the functions of gpol/slurm.h.
 #include <algorithm>
 
+#include "hosts/slurm/job_path.hpp"
 #include "hosts/slurm/update.hpp"
 #include "hosts/slurm/watcher.hpp"
 
@@ -13,7 +14,7 @@ class Call {
   Call(const Controller& controller, JobCheck* check, bool shadow)
       : controller_(controller), check_(check), shadow_(shadow) {}
 
-  [[gnu::hot]] Answer submit(void* original, uid_t sender) {
+  Answer submit(void* original, uid_t sender) {
     if (check_ == nullptr) return without_policy();
     Descriptor job = controller_.read(original);
     check_->begin(job, sender, false);
@@ -166,9 +167,9 @@ gpol_slurm_filter* gpol_slurm_open(const gpol_slurm_host* host) {
 
 void gpol_slurm_close(gpol_slurm_filter* filter) { delete filter; }
 
-[[gnu::hot]] int gpol_slurm_submit(gpol_slurm_filter* filter, void* job, uint32_t sender,
-                                   char** message) {
+int gpol_slurm_submit(gpol_slurm_filter* filter, void* job, uint32_t sender, char** message) {
   if (filter == nullptr) return -1;
+  gpol::slurm::prefetch_job_path();
   return filter->run(message, [&](auto& call) { return call.submit(job, sender); });
 }
 

@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "hosts/slurm/job_path.hpp"
 #include "support/calendar.hpp"
 #include "support/input_limits.hpp"
 
@@ -36,7 +37,7 @@ JobCheck::JobCheck(const Controller& controller, std::shared_ptr<const api::Load
   }
 }
 
-[[gnu::hot]] void JobCheck::begin(const Descriptor& job, uid_t sender, bool update) {
+void JobCheck::begin(const Descriptor& job, uid_t sender, bool update) {
   texts.clear();
   update_ = update;
   interactive_ = job.script == nullptr && job.script_buf == nullptr;
@@ -66,7 +67,7 @@ void JobCheck::describe_sender(Request& request) {
   }
 }
 
-[[gnu::hot]] Verdict JobCheck::decide(const Descriptor& job) {
+Verdict JobCheck::decide(const Descriptor& job) {
   Request& request = bound_.request();
   read_descriptor(job, site_options_, request);
   if (looked_up_.any()) describe_sender(request);
@@ -76,7 +77,7 @@ void JobCheck::describe_sender(Request& request) {
   return decision_.decide(bound_);
 }
 
-[[gnu::hot]] std::optional<Answer> JobCheck::conclude(bool shadow) {
+std::optional<Answer> JobCheck::conclude(bool shadow) {
   const Verdict verdict = decision_.verdict();
   // The admin should see these: the user cannot be relied on to pass them on.
   if (shadow || verdict == Verdict::Error || (update_ && verdict == Verdict::Reject) ||
@@ -85,6 +86,7 @@ void JobCheck::describe_sender(Request& request) {
   }
   if (shadow || is_excused()) return Answer{};
   if (verdict == Verdict::Accept) return std::nullopt;
+  prefetch_refusal_path();
   std::string_view error = decision_.slurm_error();
   // Before 23.02 an update carries no message, so its code has to say something.
   if (error.empty() && update_) error = "access_denied";
@@ -92,7 +94,7 @@ void JobCheck::describe_sender(Request& request) {
   return Answer{code, decision_.message(!update_)};
 }
 
-[[gnu::hot]] std::string_view JobCheck::apply(Descriptor& job) {
+std::string_view JobCheck::apply(Descriptor& job) {
   std::string_view message = decision_.message(false);
   if (!message.empty()) message = texts.next() = message;
   // An update keeps its quote: Slurm refuses an ordinary user's update that touches admin_comment,
@@ -112,7 +114,7 @@ void JobCheck::describe_sender(Request& request) {
   return message;
 }
 
-[[gnu::hot]] void JobCheck::edit(Descriptor& job) {
+void JobCheck::edit(Descriptor& job) {
   const FieldSet changed = decision_.apply(bound_.request());
   write_descriptor(bound_.request(), changed, controller_.release, texts, job);
 }

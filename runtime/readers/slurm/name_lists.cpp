@@ -32,7 +32,7 @@ void settle_node_counts(Request& request) {
   request.unset(Field::node_step);
 }
 
-[[gnu::hot]] void read_partitions(std::string_view list, Request& request) {
+void read_partitions(std::string_view list, Request& request) {
   for (std::size_t entries = 0; !list.empty(); ++entries) {
     if (entries == limits::kListedNames) {
       request.problems.push_back(too_large("partitions", limits::kListedNames));

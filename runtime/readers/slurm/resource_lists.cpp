@@ -23,7 +23,7 @@ std::size_t find_separator(std::string_view text) {
 }
 
 // "2", "a100" or "a100:2".
-[[gnu::hot]] std::optional<Amount> parse_amount(std::string_view text) {
+std::optional<Amount> parse_amount(std::string_view text) {
   if (text.empty()) return std::nullopt;
   const std::size_t colon = find_separator(text);
   if (colon == text.size()) {
@@ -40,8 +40,7 @@ bool is_number_like(std::string_view name) {
   return !name.empty() && name.find_first_not_of("0123456789.-") == std::string_view::npos;
 }
 
-[[gnu::hot]] std::optional<Amount> read_amount(std::string_view text, std::string_view entry,
-                                               Request& request) {
+std::optional<Amount> read_amount(std::string_view text, std::string_view entry, Request& request) {
   const std::optional<Amount> amount = parse_amount(text);
   if (!amount || (amount->type == text && is_number_like(text))) {
     refuse(request, rules::kBadValue,
@@ -63,7 +62,7 @@ bool is_number_like(std::string_view name) {
 }
 
 // A later entry of one type replaces an earlier one, unless its count is zero.
-[[gnu::hot]] void add_gpus(Amount amount, Field field, Request& request) {
+void add_gpus(Amount amount, Field field, Request& request) {
   if (amount.count == 0) {
     if (!request.has(field)) request.set_number(field, 0);
     return;
@@ -103,7 +102,7 @@ bool is_number_like(std::string_view name) {
 
 // One entry of a list of resources, such as "gres/gpu:a100:2".
 struct Tres {
-  [[gnu::hot]] explicit Tres(std::string_view entry) : text(entry) {
+  explicit Tres(std::string_view entry) : text(entry) {
     take_gres_prefix(text);
     prefix = entry.substr(0, entry.size() - text.size());
     name = text.substr(0, find_separator(text));
@@ -124,7 +123,7 @@ struct Tres {
   std::string_view amount;
 };
 
-[[gnu::hot]] void add_resource(const Tres& entry, Field field, Request& request) {
+void add_resource(const Tres& entry, Field field, Request& request) {
   const std::optional<Amount> amount = read_amount(entry.amount, entry.text, request);
   if (!amount) return;
   if (entry.name == "gpu") {
@@ -180,7 +179,7 @@ void read_gres(std::string_view list, Request& request) {
   });
 }
 
-[[gnu::hot]] OtherTres read_tres(std::string_view list, Field field, Request& request) {
+OtherTres read_tres(std::string_view list, Field field, Request& request) {
   OtherTres other;
   read_resource_entries(list, request, [&](const std::string_view whole) {
     const Tres entry(whole);
@@ -201,7 +200,7 @@ void warn_unread_tres(std::string_view entries, Request& request) {
        fmt::format("the resources {} are not taken into account", backquoted(entries)));
 }
 
-[[gnu::hot]] std::int64_t read_per_gpu(std::string_view list) {
+std::int64_t read_per_gpu(std::string_view list) {
   std::int64_t number = kUnset;
   while (!list.empty()) {
     const Tres entry(take_until(list, ','));
@@ -211,7 +210,7 @@ void warn_unread_tres(std::string_view entries, Request& request) {
   return number;
 }
 
-[[gnu::hot]] bool is_spelled(std::string_view list, std::string_view prefix) {
+bool is_spelled(std::string_view list, std::string_view prefix) {
   while (!list.empty()) {
     const Tres entry(take_until(list, ','));
     if (entry.text.empty() || entry.prefix != entry.needs(prefix)) return false;

@@ -119,5 +119,25 @@ TEST_CASE("a warm decision allocates nothing, and its typed results are those of
   }
 }
 
+// The search for one suggestion leaves out whatever cannot beat the best so far.
+TEST_CASE("the suggestion in a message is the first of the report's") {
+  const Policy policy(compile_text("test.gpol", kPolicy));
+  BoundRequest bound;
+  Decision decision;
+  const auto [argv, wanted] = GENERATE(table<std::vector<std::string_view>, std::string>({
+      {{"-c20"}, "use --cpus-per-task=16 in place of --cpus-per-task=20"},
+      {{"-c60"}, "use --cpus-per-task=16 in place of --cpus-per-task=60"},
+      {{"-N1", "--mem=300G"}, "use --mem=64G in place of --mem=300G"},
+      {{"-t", "5-0"}, "use --time=1-00:00:00 in place of --time=5-00:00:00"},
+  }));
+  readers::read({.argv = argv}, bound.request());
+  bound.bind(policy);
+  REQUIRE(decision.decide(bound) == Verdict::Reject);
+  const std::string message(decision.message(true));
+  const std::string first = describe(decision.suggest().suggestions.at(0));
+  CHECK(message.substr(message.rfind('\n') + 1) == "try: " + first);
+  CHECK(first == wanted);
+}
+
 }  // namespace
 }  // namespace gpol::engine

@@ -131,8 +131,7 @@ void read_spank_options(const Descriptor& job, std::span<const std::string> site
 
 }  // namespace
 
-[[gnu::hot]] void read_descriptor(const Descriptor& descriptor, SiteOptions site_options,
-                                  Request& request) {
+void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Request& request) {
   request.clear();
   request.slurm = site_options.slurm;
   request.set_number(Field::array_tasks, 1);

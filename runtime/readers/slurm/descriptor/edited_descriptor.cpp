@@ -120,8 +120,7 @@ void replace(const char*& member, const std::string& text) {
   if (text != view_of(member)) member = text.empty() ? nullptr : text.c_str();
 }
 
-[[gnu::hot]] void write_text(const Request& request, const TextMember& to, std::string& text,
-                             Descriptor& job) {
+void write_text(const Request& request, const TextMember& to, std::string& text, Descriptor& job) {
   if (to.field == Field::partitions) {
     for (const Counted& item : request.items(to.field)) append_entry(text, item.name);
   } else {
@@ -196,8 +195,8 @@ void write_binding(const Request& request, std::int64_t was, std::string_view pr
 
 }  // namespace
 
-[[gnu::hot]] void write_descriptor(const Request& request, const FieldSet& changed,
-                                   SlurmRelease release, TextPool& texts, Descriptor& job) {
+void write_descriptor(const Request& request, const FieldSet& changed, SlurmRelease release,
+                      TextPool& texts, Descriptor& job) {
   write_numbers(request, changed, job);
   const auto write = [&](const TextMember& text) {
     if (changed[index(text.field)]) write_text(request, text, texts.next(), job);
@@ -211,8 +210,8 @@ void write_binding(const Request& request, std::int64_t was, std::string_view pr
   }
 }
 
-[[gnu::hot]] bool spell_out_resources(Descriptor& asked, const Descriptor* job,
-                                      SlurmRelease release, TextPool& texts) {
+bool spell_out_resources(Descriptor& asked, const Descriptor* job, SlurmRelease release,
+                         TextPool& texts) {
   const std::string_view prefix = gres_prefix(release);
   const bool adds = job != nullptr && adds_to_lists(asked, *job, release);
   bool changed = false;

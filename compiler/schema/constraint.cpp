@@ -82,6 +82,7 @@ class Constraint::Reader {
     if (nodes <= 0 || nodes > kMax31) return fail("a node count must be a whole number from 1");
     Term& term = out_.terms_.back();
     term.counted = true;
+    if (!in_brackets_) out_.counts_outside_ = true;
     out_.quotas_.push_back({static_cast<std::uint32_t>(out_.terms_.size() - 1), nodes});
     return true;
   }
@@ -154,6 +155,7 @@ bool Constraint::parse(std::string_view text) {
   quotas_.clear();
   features_.clear();
   alternatives_ = 1;
+  counts_outside_ = false;
   error_ = {};
   return Reader(*this, text).read_all();
 }

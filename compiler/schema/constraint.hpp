@@ -36,6 +36,8 @@ class Constraint {
   [[nodiscard]] bool allows(std::span<const std::string> node, std::size_t alternative) const;
 
   [[nodiscard]] std::span<const Quota> quotas() const { return quotas_; }
+  // Whether a count stands outside brackets, and there are several features: `a*1&b`.
+  [[nodiscard]] bool has_loose_count() const { return counts_outside_ && names_.size() > 1; }
   [[nodiscard]] bool counts_towards(std::span<const std::string> node, const Quota& quota) const;
 
  private:
@@ -65,6 +67,7 @@ class Constraint {
   std::vector<Quota> quotas_;
   std::vector<std::string_view> features_;
   std::size_t alternatives_ = 1;
+  bool counts_outside_ = false;
   std::string_view error_;
 };
 

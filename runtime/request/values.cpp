@@ -146,13 +146,18 @@ std::optional<NodeRange> parse_node_range(std::string_view text) {
 }
 
 std::vector<std::int64_t> parse_node_counts(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const bool has_step = colon != std::string_view::npos;
+  const std::optional<std::int64_t> step = has_step ? parse_count(text.substr(colon + 1)) : 1;
+  if (!step || (has_step && text.find(',') != std::string_view::npos)) return {};
+  text = text.substr(0, colon);
   std::bitset<kListedNodeCounts> listed;
   std::int64_t steps = 0;
   do {
     const std::optional<NodeRange> range = parse_node_range(take_until(text, ','));
     if (!range || range->most < range->least || range->most >= kListedNodeCounts) return {};
-    for (std::int64_t count = range->least; count <= range->most;
-         count += std::max<std::int64_t>(range->step, 1)) {
+    const std::int64_t end = has_step ? range->most : range->most + 1;
+    for (std::int64_t count = range->least; count < end; count += *step) {
       if (++steps > 4 * kListedNodeCounts) return {};
       listed.set(static_cast<std::size_t>(count));
     }

@@ -26,7 +26,8 @@ struct NodeRange {
   std::int64_t step = 0;  // 0 if none is given
 };
 std::optional<NodeRange> parse_node_range(std::string_view text);
-// The counts of "1,3-4" or "2-8:2", rising. Empty if it is malformed.
+// The counts of "1,3-4" or "2-9:2", rising. Empty if it is malformed. With a step, Slurm leaves
+// out the end of the range.
 std::vector<std::int64_t> parse_node_counts(std::string_view text);
 
 // The count of a generic resource: "2", "8G" (binary), "8GB" (decimal).

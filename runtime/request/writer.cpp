@@ -6,6 +6,7 @@
 #include "request/scan.hpp"
 #include "request/shape.hpp"
 #include "request/values.hpp"
+#include "schema/slurm_traits.hpp"
 
 namespace gpol::readers::slurm {
 
@@ -92,7 +93,9 @@ std::string format_node_range(std::int64_t least, std::int64_t most, const Reque
     return fmt::format("{}", fmt::join(counts, ","));
   }
   if (most == kUnset) return least == 0 ? "0" : fmt::format("{}-0", least);  // no upper bound
-  return fmt::format("{}-{}{}", least, most, step > 0 ? fmt::format(":{}", step) : "");
+  if (step <= 0) return fmt::format("{}-{}", least, most);
+  const bool stops_short = request.slurm.has(SlurmTrait::lists_node_counts);
+  return fmt::format("{}-{}:{}", least, stops_short ? most + 1 : most, step);
 }
 
 std::optional<std::string> typed_value(const Request& request, const Shape& typed, Field field) {

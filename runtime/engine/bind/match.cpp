@@ -8,6 +8,7 @@
 
 #include "request/problems.hpp"
 #include "schema/hostlist.hpp"
+#include "schema/slurm_traits.hpp"
 #include "support/text.hpp"
 
 namespace gpol::engine {
@@ -121,6 +122,12 @@ void Matcher::read_constraint() {
   if (!constraint_.parse(constraint_text_)) {
     flaw_ = Flaw::Syntax;
     culprit_ = constraint_.error();
+    return;
+  }
+  if (constraint_.has_loose_count() &&
+      index_->cluster->slurm.has(SlurmTrait::counts_need_brackets)) {
+    flaw_ = Flaw::Syntax;
+    culprit_ = "beside other features, node counts need brackets: [a*1&b*2]";
     return;
   }
   for (const std::string_view feature : constraint_.features()) {

@@ -116,6 +116,8 @@ std::optional<std::int64_t> Pool::count_nodes(const Matcher& matcher,
   const std::size_t alternatives = matcher.plain_ ? 1 : matcher.constraint_.alternatives();
   for (std::size_t alternative = 0; alternative < alternatives; ++alternative) {
     collect_offers(matcher, members, alternative);
+    // A class that failed alone is no pool, though it be a member once for each GPU type.
+    if (offers_.size() < 2 && matcher.index_->cluster->slurm.is_named()) continue;
     Search search(matcher, offers_, members.front().placed);
     std::ranges::sort(offers_, {}, [](auto& o) { return std::tuple(-o.gpus, -o.cpus, o.node); });
     std::optional<std::int64_t> nodes = search.run();

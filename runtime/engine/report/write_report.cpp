@@ -68,6 +68,10 @@ class AcceptanceWriter {
              {Placed::nodes, Placed::held_cpus, Placed::held_gpus, Placed::memory}) {
           agree = agree && trial[total] == (*first)[total];
         }
+        // A mixture of classes with unlike cores can round up where none of them does alone.
+        if (trial[Placed::nodes] > 1 && outcome_.program->cluster.slurm.is_named()) {
+          agree = agree && trial[Placed::held_cores] == (*first)[Placed::held_cores];
+        }
       }
     });
     return agree;

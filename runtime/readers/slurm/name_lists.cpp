@@ -7,6 +7,7 @@
 #include "request/scan.hpp"
 #include "request/values.hpp"
 #include "schema/hostlist.hpp"
+#include "schema/slurm_traits.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::readers::slurm {
@@ -41,7 +42,7 @@ void read_partitions(std::string_view list, Request& request) {
     const std::string_view name = take_until(list, ',');
     if (!name.empty()) request.set_item(Field::partitions, name);
   }
-  if (!request.has(Field::partitions)) {
+  if (!request.has(Field::partitions) && !request.slurm.has(SlurmTrait::empty_partition)) {
     refuse(request, rules::kBadValue, "--partition names no partition",
            "name one, or leave the option out");
   }

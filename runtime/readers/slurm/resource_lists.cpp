@@ -162,8 +162,13 @@ void read_gres(std::string_view list, Request& request) {
   if (same_word(list, "none")) return;
   read_resource_entries(list, request, [&](std::string_view entry) {
     take(entry, request.slurm.has(SlurmTrait::gres_slash) ? "gres/" : "gres:");
-    const std::string_view name = entry.substr(0, entry.find(':'));
-    if (name.starts_with("gres/")) {
+    const std::string_view name = entry.substr(
+        0, request.slurm.has(SlurmTrait::gres_equals) ? find_separator(entry) : entry.find(':'));
+    if (name == "gres" && request.slurm.has(SlurmTrait::gres_slash)) {
+      refuse(request, rules::kBadValue,
+             fmt::format("Slurm {} does not take the prefix gres: in --gres", request.slurm.name()),
+             "leave the prefix out");
+    } else if (name.starts_with("gres/")) {
       refuse(request, rules::kBadValue,
              fmt::format("{} in --gres has the prefix gres/, which not every Slurm release takes",
                          backquoted(name)),

@@ -124,7 +124,7 @@ std::string_view Client::apply_nodes(std::string_view value) {
   request_.fine_print.node_counts.clear();
   if (value.find_first_of(",:") != std::string_view::npos && request_.slurm.is_named()) {
     if (!request_.slurm.has(SlurmTrait::lists_node_counts)) return "write a count or a range";
-    return read_node_counts(value, request_) ? "" : "write counts such as 1,2,4 or 2-8:2";
+    return read_node_counts(value, request_) ? "" : "write counts such as 1,2,4 or 2-9:2";
   }
   const std::optional<NodeRange> range = parse_node_range(value);
   if (!range) return "write a count or a rising range, such as 2 or 2-4";

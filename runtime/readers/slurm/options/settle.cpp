@@ -82,15 +82,22 @@ void Client::settle_hint() {
          "Slurm ignores --hint beside --threads-per-core, --ntasks-per-core or -B", "keep one");
     return;
   }
-  request_.unset(Field::threads_per_core);
-  request_.unset(Field::tasks_per_core);
   for (const Field field : {Field::sockets_per_node, Field::cores_per_socket}) {
+    if (is_typed(field) && request_.slurm.has(SlurmTrait::layout_beats_hint)) {
+      if (hint_.from_environment) return;
+      warn(request_, rules::kIgnoredOption,
+           fmt::format("Slurm ignores --hint beside --{}", info(field).option),
+           "use --threads-per-core in place of --hint");
+      return;
+    }
     if (hint_.from_environment || !request_.has(field)) continue;
     warn(request_, rules::kIgnoredOption,
          fmt::format("Slurm ignores --{} beside --hint", info(field).option),
          "use --threads-per-core in place of --hint");
     request_.unset(field);
   }
+  request_.unset(Field::threads_per_core);
+  request_.unset(Field::tasks_per_core);
   std::string_view hints = hint_.text;
   do {
     const std::string_view hint = take_until(hints, ',');
@@ -207,8 +214,15 @@ void Client::check_later_options() {
   const auto holds = [](std::string_view list, std::string_view word) {
     return list.find(word) != std::string_view::npos;
   };
-  if (release.has(SlurmTrait::shares_gres_by_task) && holds(gres_flags_, "one-task-per-sharing") &&
-      !holds(tres_per_task_.text, "shard") && !holds(tres_per_task_.text, "mps")) {
+  if (!release.has(SlurmTrait::shares_gres_by_task) && holds(gres_flags_, "sharing")) {
+    refuse(request_, rules::kBadValue,
+           fmt::format("Slurm {} has no --gres-flags for sharing", release.name()),
+           "leave the flag out");
+  } else if (holds(gres_flags_, "allow-task-sharing") && !request_.has(Field::interactive)) {
+    refuse(request_, rules::kBadValue, "--gres-flags=allow-task-sharing is for srun alone",
+           "give it to srun inside the script");
+  } else if (holds(gres_flags_, "one-task-per-sharing") && !holds(tres_per_task_.text, "shard") &&
+             !holds(tres_per_task_.text, "mps")) {
     refuse(request_, rules::kConflict, "--gres-flags=one-task-per-sharing needs a shared resource",
            "add --tres-per-task=gres/shard=1, or leave the flag out");
   }

@@ -41,6 +41,10 @@ bool is_number_like(std::string_view name) {
 }
 
 std::optional<Amount> read_amount(std::string_view text, std::string_view entry, Request& request) {
+  if (text.starts_with(':') && request.has(Field::cpus_per_gpu) &&
+      request.slurm.has(SlurmTrait::empty_gpu_type)) {
+    text.remove_prefix(1);
+  }
   const std::optional<Amount> amount = parse_amount(text);
   if (!amount || (amount->type == text && is_number_like(text))) {
     refuse(request, rules::kBadValue,

@@ -93,13 +93,13 @@ void read_binding(std::string_view list, Request& request) {
 
 void read_descriptor_lists(const Descriptor& job, Request& request) {
   if (job.partition != nullptr) read_partitions(job.partition, request);
+  for (const TextMember& each : kPerGpuTexts) {
+    if (job.*each.member != nullptr) request.set_number(each.field, read_per_gpu(job.*each.member));
+  }
   for (const TextMember& tres : kTresTexts) {
     if (job.*tres.member == nullptr) continue;
     const OtherTres other = read_tres(job.*tres.member, tres.field, request);
     if (!other.entries.empty()) warn_unread_tres(other.entries, request);
-  }
-  for (const TextMember& each : kPerGpuTexts) {
-    if (job.*each.member != nullptr) request.set_number(each.field, read_per_gpu(job.*each.member));
   }
   if (job.tres_bind != nullptr) read_binding(job.tres_bind, request);
   if (job.job_size_str != nullptr) read_node_counts(job.job_size_str, request);

@@ -11,19 +11,22 @@ import math
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
 RECORDED = Path(__file__).resolve().parent / "recorded"
 UNNAMED = "unnamed"
+UNSEEN = "unseen"  # the cluster that the model is not fitted to
 
 
 def find_recordings():
     """The file of each (cluster, release). A policy may also leave 22.05 unnamed."""
     files = {(path.parent.name, path.name.removesuffix(".jsonl.xz")): path
              for path in RECORDED.glob("*/*.jsonl.xz")}
-    for path in RECORDED.glob("*/cases.jsonl"):
-        files[path.parent.name, "22.05"] = files[path.parent.name, UNNAMED] = path
+    files |= {(path.parent.name, "22.05"): path for path in RECORDED.glob("*/cases.jsonl")}
+    files |= {(cluster, UNNAMED): path
+              for (cluster, release), path in files.items() if release == "22.05"}
     return dict(sorted(files.items()))
 
 
@@ -143,8 +146,14 @@ class Recording:
         return 1 - len(self.misses(figure)) / len(self.measures()[figure][0])
 
 
+def show(name, figure, good, cases):
+    if cases:
+        print(f"{name}: {figure}: {good} of {cases} ({good / cases:.1%})")
+
+
 def main(gpolc, *options):
     chosen = [option for option in options if option != "--list"] or [""]
+    good, counted = Counter(), Counter()
     with tempfile.TemporaryDirectory() as scratch:
         for cluster, release in FILES:
             name = f"{cluster}-{release}"
@@ -153,11 +162,14 @@ def main(gpolc, *options):
             recording = Recording(gpolc, cluster, release, scratch)
             for figure, (cases, _) in recording.measures().items():
                 misses = recording.misses(figure)
-                if cases:
-                    print(f"{name}: {figure}: {len(cases) - len(misses)} of {len(cases)}"
-                          f" ({recording.share(figure):.1%})")
+                show(name, figure, len(cases) - len(misses), len(cases))
+                if cluster != UNSEEN:
+                    good[release, figure] += len(cases) - len(misses)
+                    counted[release, figure] += len(cases)
                 if "--list" in options and figure != "exact":
                     print("".join(f"    {case}\n" for case in misses), end="")
+    for (release, figure), cases in counted.items():
+        show(f"all fitted-{release}", figure, good[release, figure], cases)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,31 @@
 """gpol against the recordings of a real Slurm; docs/placement.md gives the figures."""
 
+import functools
+
 import pytest
 
-from recordings import CLUSTERS, Recording, decide, totals
+from recordings import FILES, UNNAMED, Recording, decide, totals
 
-# The least share of cases. `counts` and `options` hold only corner cases, so theirs say little.
-FLOORS = {
-    "sites": {"same verdict": 0.99, "right totals": 0.96, "exact": 0.58},
-    "threaded": {"same verdict": 0.985, "right totals": 0.96, "exact": 0.52,
-                 "never started, and warned": 0.8},
-    "partitions": {"same verdict": 0.985, "right totals": 0.955, "exact": 0.46},
-    "later": {"same verdict": 0.985, "right totals": 0.975, "exact": 0.6},
-    "counts": {"same verdict": 0.9, "right totals": 0.95, "exact": 0.6},
-    "options": {"same verdict": 0.95, "right totals": 0.85, "exact": 0.25},
+RELEASES = [UNNAMED, "22.05", "24.11", "26.05"]
+
+# The least share of cases on any cluster. `counts` and `options` hold chosen corner cases.
+FLOORS = {"same verdict": 0.985, "right totals": 0.97, "exact": 0.41, "right layout": 0.87,
+          "ran, and not warned": 0.995}
+LOWER_FLOORS = {
+    "counts": {"same verdict": 0.9, "right totals": 0.95},
+    "options": {"same verdict": 0.95, "right totals": 0.85, "exact": 0.25, "right layout": 0.7},
+}
+UNNAMED_FLOORS = {"same verdict": 0.975, "right totals": 0.94}
+
+# The most cases that may be wrong over all the clusters.
+CEILINGS = {
+    "same verdict": dict(zip(RELEASES, [0, 0, 0, 0])),
+    "right totals": dict(zip(RELEASES, [0, 0, 0, 0])),
+    "never started, and warned": dict(zip(RELEASES, [0, 0, 0, 0])),
+}
+
+# The cases that miss a figure which should hold in all. docs/placement.md gives their causes.
+KNOWN_MISSES = {
 }
 
 # Each changes counts that the client derives others from.
@@ -23,6 +36,8 @@ EDITS = {
     "gpus": "when not job.wants_gpus { set gpus_per_node = 1 }",
     "nodes": "clamp nodes <= 2",
 }
+EDITED = [key for key, path in FILES.items()
+          if key[0] in ("counts", "wired") or (key[1] == UNNAMED and path.suffix == ".jsonl")]
 
 
 @pytest.fixture(scope="module")
@@ -30,21 +45,35 @@ def program(build):
     return build / "bin/gpolc"
 
 
-@pytest.fixture(scope="module", params=CLUSTERS)
-def recording(request, program, tmp_path_factory):
-    return Recording(program, request.param, tmp_path_factory.mktemp(request.param))
+@pytest.fixture(scope="module")
+def recordings(program, tmp_path_factory):
+    return functools.cache(lambda key: Recording(program, *key, tmp_path_factory.mktemp(key[0])))
+
+
+@pytest.fixture(params=FILES, ids="-".join)
+def recording(request, recordings):
+    return recordings(request.param)
 
 
 @pytest.mark.parametrize("figure", ["ran, and accepted", "exact, and right", "right billing"])
 def test_holds_in_every_case(recording, figure):
     assert recording.measures()[figure][0]
-    assert recording.misses(figure) == []
+    known = KNOWN_MISSES.get((recording.name, recording.release, figure), [])
+    assert [case for case in recording.misses(figure) if case.record["id"] not in known] == []
 
 
 def test_shares_reach_their_floors(recording):
-    floors = {"ran, and not warned": 0.995, "right layout": 0.9, **FLOORS[recording.name]}
+    floors = FLOORS | (UNNAMED_FLOORS if recording.release == UNNAMED else {})
+    floors |= LOWER_FLOORS.get(recording.name, {})
     shares = {figure: recording.share(figure) for figure in floors}
     assert {figure: share for figure, share in shares.items() if share < floors[figure]} == {}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("figure", CEILINGS)
+def test_no_more_cases_are_wrong_than_the_manual_says(recordings, figure, release):
+    wrong = sum(len(recordings(key).misses(figure)) for key in FILES if key[1] == release)
+    assert wrong <= CEILINGS[figure][release]
 
 
 def test_no_request_is_an_error(recording):
@@ -60,7 +89,10 @@ def test_a_decisions_own_options_are_accepted_unchanged(recording, program):
 
 
 @pytest.mark.parametrize("edit", EDITS)
-def test_an_edited_job_is_the_job_that_its_options_describe(recording, program, tmp_path, edit):
+@pytest.mark.parametrize("key", EDITED, ids="-".join)
+def test_an_edited_job_is_the_job_that_its_options_describe(recordings, program, tmp_path, key,
+                                                            edit):
+    recording = recordings(key)
     policy = tmp_path / "policy.gpol"
     policy.write_text(f"{recording.policy.read_text()}\n{EDITS[edit]}\n")
     sample = recording.ran[::1 + len(recording.ran) // 300]

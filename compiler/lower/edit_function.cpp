@@ -8,6 +8,7 @@
 #include "lower/edit_values.hpp"
 #include "lower/stages.hpp"
 #include "lower/walk.hpp"
+#include "schema/slurm_traits.hpp"
 
 namespace gpol::lower {
 namespace {
@@ -42,6 +43,12 @@ bool may_strand_rates(Field field) {
          (shapes_job(field) && field != Field::gpu_type && info(field).group != EditGroup::Cpus);
 }
 
+std::vector<Field> rates_for_gpus(SlurmRelease release) {
+  std::vector<Field> rates{Field::tasks_per_gpu, Field::memory_per_gpu};
+  if (release.has(SlurmTrait::checks_more_pairs)) rates.push_back(Field::cpus_per_gpu);
+  return rates;
+}
+
 bool may_give_gpus(const ast::Edit& edit) {
   return edit.value && info(*find_field(edit.fields[0].text)).group == EditGroup::Gpus;
 }
@@ -65,13 +72,15 @@ void collect_edited(const Expressions& in, const std::vector<check::Item>& items
       const Field field = *find_field(name.text);
       fields.insert(field);
       fields.merge(unset_with(edit->kind, field));
-      if (field == Field::nodes) fields.insert(Field::max_nodes);
+      if (field == Field::nodes) fields.insert({Field::max_nodes, Field::node_step});
       if (lowers_time_min(edit->kind, field)) fields.insert(Field::time_min);
       if (shapes_job(field)) {
         fields.insert(ir::kDerivedFields.begin(), ir::kDerivedFields.end());
         fields.insert(Field::edits_conflict);
       }
-      if (may_strand_rates(field)) fields.insert({Field::memory_per_gpu, Field::tasks_per_gpu});
+      if (may_strand_rates(field)) {
+        for (const Field rate : rates_for_gpus(in.program.cluster.slurm)) fields.insert(rate);
+      }
       if (may_displace_gpus(edit->kind, field)) fields.insert(Field::gpus);
       if (info(field).group == EditGroup::Gpus || may_displace_gpus(edit->kind, field)) {
         fields.insert(Field::gpu_type);
@@ -243,6 +252,11 @@ class EditLowering {
     } else if (kind == ast::EditKind::ClampMin) {
       values[Field::max_nodes] = build_.op(ir::Op::Max, in_.load(Field::max_nodes), count);
     }
+    // A list of counts becomes a range if its least moves.
+    if (!in_.program.cluster.slurm.has(SlurmTrait::lists_node_counts)) return;
+    values[Field::node_step] =
+        build_.select(build_.op(ir::Op::Eq, values[Field::nodes], in_.load(Field::nodes)),
+                      in_.load(Field::node_step), empty_value(build_, Field::node_step));
   }
 
   ir::Value value_in(const FieldValues& values, Field field) {
@@ -329,12 +343,13 @@ class EditLowering {
   // --ntasks-per-gpu beside too few tasks for one GPU, as long as no resource goes with it.
   void drop_stray_rates(ir::Block& block) {
     const ir::Value no_gpus = build_.negation(in_.placement("wants_gpus")->value);
-    const ir::Value harmless =
-        build_.both(in_.read(Field::tasks).given, all_unset({Field::gres, Field::memory_per_gpu}));
+    std::vector<Field> resources{Field::gres};
     ir::Assign assign;
-    for (const Field field : {Field::tasks_per_gpu, Field::memory_per_gpu}) {
+    for (const Field field : rates_for_gpus(in_.program.cluster.slurm)) {
       assign.stores.emplace_back(in_.slot(field), empty_value(build_, field));
+      if (field != Field::tasks_per_gpu) resources.push_back(field);
     }
+    const ir::Value harmless = build_.both(in_.read(Field::tasks).given, all_unset(resources));
     append_if(build_, block, build_.both(no_gpus, build_.negation(harmless)),
               {{std::move(assign)}});
   }

@@ -97,6 +97,13 @@ Problem refuse_gpu_type(const Cluster& cluster, std::span<const std::uint32_t> p
   return problem;
 }
 
+Problem refuse_name_list(Field field) {
+  return {.rule = "gpol.name_list",
+          .message = fmt::format("the site's policy depends on --{}, so it cannot be a list",
+                                 info(field).option),
+          .hint = "give one name"};
+}
+
 Problem refuse_input(const ir::Input& input, std::string_view value) {
   const bool fact = input.kind == ast::InputKind::Fact;
   const auto meant = closest(value, input.choices);

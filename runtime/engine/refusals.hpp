@@ -31,6 +31,7 @@ Problem refuse_no_partition(const Cluster& cluster, const Request& request);
 // No class of these partitions that the job may use has the type.
 Problem refuse_gpu_type(const Cluster& cluster, std::span<const std::uint32_t> partitions,
                         std::string_view type);
+Problem refuse_name_list(Field field);
 Problem refuse_input(const ir::Input& input, std::string_view value);
 Problem refuse_unknown_fact(const ir::Program& program, std::string_view name);
 

@@ -28,7 +28,7 @@ struct Conflict {
 std::optional<Conflict> rederive(Request& request);
 
 // Cuts the node range of a job that has been checked, and keeps the tasks that it was checked with,
-// where sbatch would fill in others for the new range.
+// where sbatch would fill in others for the new range. A list keeps its counts within the range.
 void set_node_range(Request& request, std::int64_t least, std::int64_t most);
 
 }  // namespace gpol::readers

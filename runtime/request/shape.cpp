@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "request/gpu_counts.hpp"
 #include "request/problems.hpp"
@@ -215,6 +216,27 @@ Shape typed_shape(const Request& request) {
   return find_typed(typed, stored_shape(request), false, request).value_or(typed);
 }
 
+bool span_node_counts(Request& request) {
+  const std::vector<std::int64_t>& counts = request.fine_print.node_counts;
+  if (counts.empty()) return false;
+  std::int64_t step = 0;
+  for (const std::int64_t count : counts) step = std::gcd(step, count - counts.front());
+  request.set_number(Field::nodes, counts.front());
+  request.set_number(Field::max_nodes, counts.back());
+  request.set_number(Field::node_step, step > 0 ? step : kUnset);
+  return true;
+}
+
+void settle_node_counts(Request& request) {
+  std::vector<std::int64_t>& counts = request.fine_print.node_counts;
+  if (counts.empty() || (counts.front() == request.number(Field::nodes) &&
+                         counts.back() == request.number(Field::max_nodes))) {
+    return;
+  }
+  counts.clear();
+  request.unset(Field::node_step);
+}
+
 void check_node_count(Request& request) {
   if (request.number(Field::nodes) == 0 && request.number(Field::max_nodes) <= 0) {
     refuse(request, rules::kBadValue, "the job asks for no nodes", "write --nodes=1 or more");
@@ -254,8 +276,13 @@ void set_node_range(Request& request, std::int64_t least, std::int64_t most) {
   request.set_number(Field::nodes, least);
   request.set_number(Field::max_nodes, most);
   request.unset(Field::nodes_filled);
+  const auto is_outside = [&](std::int64_t count) { return count < least || count > most; };
+  if (std::erase_if(request.fine_print.node_counts, is_outside) > 0 &&
+      !slurm::span_node_counts(request)) {
+    request.unset(Field::node_step);
+  }
+  const std::int64_t checked = std::max(before, request.number(Field::nodes));
   const bool is_refused = rederive(request).has_value();
-  const std::int64_t checked = std::max(before, least);
   const std::int64_t after = request.number(Field::tasks);
   const bool follows_nodes = before == kUnset && request.has(Field::tasks_per_node);
   if (!is_refused && (after == before || after == checked || follows_nodes)) return;

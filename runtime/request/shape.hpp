@@ -28,6 +28,11 @@ void store_shape(const Shape& sent, Request& request);
 Shape stored_shape(const Request& request);
 Shape typed_shape(const Request& request);
 
+// Sets the node range to that of the listed counts. False if there are none.
+bool span_node_counts(Request& request);
+// Slurm forgets those counts where an end of the range has since moved.
+void settle_node_counts(Request& request);
+
 // Refuses what the controller would, whatever the cluster.
 void check_node_count(Request& request);
 

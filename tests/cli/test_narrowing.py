@@ -94,6 +94,37 @@ def test_a_range_is_cut_to_the_counts_that_pass(decide):
     assert decision["candidates"][0]["nodes"] == 3
 
 
+@pytest.mark.parametrize("body, asked, left", [
+    (rule("job.nodes <= 2"), "1,3", "1"),
+    (rule("job.nodes <= 3"), "1,3,4", "1-4:2"),
+    (rule("job.nodes >= 2"), "1,3,4", "3-5:1"),
+    ("clamp nodes <= 3", "1,2,4", "1-3:1"),
+    ("clamp nodes >= 2", "1,4", "2-4"),
+    ("set nodes = 2", "1,3", "2"),
+    (rule("job.nodes == 2"), "1,3", None),
+])
+def test_a_list_of_node_counts_gains_none_from_a_cap(decide, body, asked, left):
+    decision = decide(body, f"-N {asked}", cluster='default_partition = "batch", slurm = "24.11"')
+    assert (decision.option("nodes") if decision["verdict"] == "accept" else None) == left
+
+
+def test_the_least_nodes_are_not_raised_where_that_would_add_tasks(decide):
+    line = "-N1-2 --gpus-per-node=1 --ntasks-per-gpu=8"
+    share = rule("job.cpus <= 4 cpus/gpu * job.gpus")
+    alone, among = decide(share, f"-p new {line}", f"-p both {line}")
+    assert alone.rules() == among.rules() == ["r"]
+    assert decide(rule("job.nodes <= 1"), f"-p new {line}").option("nodes") == "1"
+
+
+@pytest.mark.parametrize("field", ["qos", "reservation"])
+def test_a_list_cannot_hide_a_name_from_a_rule(decide, field):
+    named = {"cluster": 'default_partition = "batch", slurm = "24.11"'}
+    one, both = decide(rule(f'job.{field} != "high"'), f"--{field}=low", f"--{field}=high,low",
+                       **named)
+    assert (one.rules(), both.rules()) == ([], ["gpol.name_list"])
+    assert decide("", f"--{field}=high,low", **named)["verdict"] == "accept"
+
+
 def test_the_cap_holds_where_slurm_would_mix_classes(decide):
     assert decide(rule("job.nodes <= 5"), "-p both -N1-8").option("nodes") == "1-5"
 

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -38,6 +39,20 @@ def test_a_suggestion_shows_its_bill_and_is_for_the_same_user(decide):
     assert suggestion["charges"]["c"]["exact"] == ["2", "2"]
     assert decide(body, "-c3")["suggestions"] == []
     assert decide(body, "-c3", flags=[*who, "--no-suggestions"])["suggestions"] == []
+
+
+@pytest.mark.parametrize("requirement, line", [
+    ("job.memory <= 8 GB", "-c12 : --mem-per-cpu=1G"),
+    ("job.het_index == 0 or not given(request.time)", "-t 10 : -c2"),
+    ("given(request.max_nodes)", "-n2 -m arbitrary -w c1,c1"),
+    ("job.tasks <= 1", "-N2-4 -n2 -w c[1-3]"),
+])
+def test_no_suggestion_is_one_that_would_be_refused(decide, requirement, line):
+    decision = decide(rule(requirement), line)
+    offered = [shlex.join(found["argv"]) for found in decision["suggestions"]]
+    assert decision["verdict"] == "reject"
+    assert [words for words in offered if decide(rule(requirement), words).rules()
+            or ("arbitrary" in words and "--nodes" in words)] == []
 
 
 def without_partition(argv):

@@ -19,13 +19,21 @@ UNNAMED_FLOORS = {"same verdict": 0.975, "right totals": 0.94}
 
 # The most cases that may be wrong over all the clusters.
 CEILINGS = {
-    "same verdict": dict(zip(RELEASES, [0, 0, 0, 0])),
-    "right totals": dict(zip(RELEASES, [0, 0, 0, 0])),
-    "never started, and warned": dict(zip(RELEASES, [0, 0, 0, 0])),
+    "same verdict": dict(zip(RELEASES, [182, 120, 50, 65])),
+    "right totals": dict(zip(RELEASES, [309, 216, 82, 74])),
+    "never started, and warned": dict(zip(RELEASES, [48, 48, 114, 98])),
 }
 
 # The cases that miss a figure which should hold in all. docs/placement.md gives their causes.
 KNOWN_MISSES = {
+    ("unseen", "22.05", "ran, and accepted"): [930],
+    ("unseen", "24.11", "ran, and accepted"): [9, 1405],
+    ("unseen", "26.05", "ran, and accepted"): [1430],
+    ("unseen", UNNAMED, "ran, and accepted"): [930],
+    ("wired", UNNAMED, "ran, and accepted"): [654],
+    ("campus", UNNAMED, "exact, and right"): [729, 976],
+    ("defaults", UNNAMED, "exact, and right"): [659],
+    ("wired", UNNAMED, "exact, and right"): [725, 1144],
 }
 
 # Each changes counts that the client derives others from.

@@ -140,6 +140,23 @@ def test_not_in_job_submit_plugins(site):
     site.mend(advice)
 
 
+def test_a_plugin_after_gpol(site):
+    assert "runs after gpol" not in site.assert_well()
+    site.configure("JobSubmitPlugins=gpol,lua")
+    assert "lua runs after gpol" in site.assert_well()
+
+
+def test_the_line_for_systemd_names_a_slurm_that_is_only_on_the_path(site):
+    assert f"gpol-slurm-build --slurm-prefix {site.slurm}\n" in site.assert_well()
+
+
+@pytest.mark.parametrize("flags, warns", [("", True), ("Alloc", False), ("x11,Contain", False)])
+def test_a_prolog_that_waits_for_a_step(site, flags, warns):
+    site.write(site.policy, POLICY + OPTION)
+    site.configure("Prolog=/etc/slurm/prolog", *[f"PrologFlags={flags}"] * bool(flags))
+    assert ("PrologFlags=Alloc" in site.doctor().stdout) == warns
+
+
 def test_not_in_plugin_dir(site, prefix):
     site.write(site.conf, "JobSubmitPlugins=gpol\n")
     plugins = next(prefix.glob("lib*/**/slurm"))

@@ -33,6 +33,7 @@ OTHERS = {
                      "admin_comment"]},
 }
 FIELDS = [*NUMBERS, *OTHERS]
+RELEASES = ["", "22.05", "24.11", "26.05"]
 GUARDS = ["job.gpus > 0", "job.nodes > 1", "job.tasks <= 2", 'node.name == "big"']
 REQUIREMENTS = ["job.gpus_per_node <= 2", "job.tasks_per_node <= 4", "job.cpus <= 16",
                 "job.nodes <= 2", "job.memory <= 64 GB", "job.cpus_per_task <= 4",
@@ -40,7 +41,7 @@ REQUIREMENTS = ["job.gpus_per_node <= 2", "job.tasks_per_node <= 4", "job.cpus <
 # Each option, how often it is given, and its values.
 OPTIONS = [
     ("--partition", 0.5, ["batch", "both", "mig", "mig", "whole", "old,new"]),
-    ("--nodes", 0.4, ["1", "2", "2", "3", "1-2", "1-4", "2-4"]),
+    ("--nodes", 0.4, ["1", "2", "2", "3", "1-2", "1-4", "2-4", "1,3", "2,4"]),
     ("--ntasks", 0.45, COUNTS),
     ("--ntasks-per-node", 0.2, COUNTS),
     ("--ntasks-per-gpu", 0.12, ["1", "2", "4"]),
@@ -88,8 +89,7 @@ def random_argv(pick):
 
 
 def decide(gpolc, path, statements, lines, engine):
-    path.write_text(HARDWARE + 'cluster "t" { default_partition = "new" }\n'
-                    + "\n".join(statements) + "\n")
+    path.write_text(HARDWARE + "\n".join(statements) + "\n")
     result = subprocess.run(
         [gpolc, "eval", path, "--batch", "-", "--engine", engine, "--no-suggestions"],
         input="".join(json.dumps({"argv": argv}) + "\n" for argv in lines),
@@ -111,6 +111,9 @@ def resubmit(gpolc, folder, seed, jobs, engine="interp"):
     edits = [random_edit(pick, field) for field in fields]
     rules = [f'rule r{i} {{\nrequire {requirement}\nmessage "no"\n}}'
              for i, requirement in enumerate(pick.sample(REQUIREMENTS, pick.choice([0, 1, 2])))]
+    release = pick.choice(RELEASES)
+    naming = f', slurm = "{release}"' if release else ""
+    rules.append(f'cluster "t" {{ default_partition = "new"{naming} }}')
     lines = [random_argv(pick) for _ in range(jobs)]
     path = folder / "site.gpol"
     edited = [(argv, first)

@@ -162,6 +162,24 @@ def test_slurm_cannot_count_the_tasks_past_a_rule(slurm, options, changes):
     assert slurm.job(job_id)["NumTasks"] == "2"
 
 
+def test_a_list_of_node_counts_is_no_way_round(slurm, release):
+    job_id = slurm.submit("-H", "-n1", "-c6")
+    assert not updated(slurm, job_id, "NumNodes=1,4")
+    assert updated(slurm, job_id, "NumNodes=1-2")
+    if release >= (23, 2):
+        job_id = slurm.submit("-H", "-N1,4", "-n4", "-c3")
+        updated(slurm, job_id, "NumTasks=1 CPUsPerTask=8 NumCPUs=8")
+        slurm.run("scontrol", "release", job_id)
+        assert int(slurm.allocation(job_id)["NumCPUs"]) <= 12
+
+
+def test_a_capped_list_of_node_counts_stays_a_list(slurm, release):
+    result = slurm.run("sbatch", "--parsable", "-N1,2,4", "-c4", "--wrap=true")
+    assert (result.returncode == 0) == (release >= (23, 2))
+    if result.returncode == 0:
+        assert slurm.allocation(result.stdout.strip())["NumCPUs"] == "8"
+
+
 def test_an_array_within_the_rules(slurm):
     assert updated(slurm, slurm.submit("-H", "--gres=gpu:1", "--array=1-2"), "Gres=gpu:2")
     assert updated(slurm, slurm.submit("-H", "--array=1-5%1"), "ArrayTaskThrottle=3")

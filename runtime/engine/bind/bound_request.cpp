@@ -8,6 +8,7 @@
 #include "engine/refusals.hpp"
 #include "plan/request_forms.hpp"
 #include "request/problems.hpp"
+#include "schema/slurm_traits.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::engine {
@@ -42,6 +43,8 @@ class Binder {
     component_.request = &request_;
     component_.problems.clear();
     check_sizes();
+    check_one_name(Field::qos, SlurmTrait::lists_qos);
+    check_one_name(Field::reservation, SlurmTrait::named);
     component_.frame.resize(tables_.frame_size);
     encode_fields();
     fill_defaults(position);
@@ -69,6 +72,14 @@ class Binder {
   void check_sizes() {
     for (const Field field : {Field::groups, Field::partitions, Field::licenses, Field::gres}) {
       is_within_limit(request_.items(field).size(), info(field).name);
+    }
+  }
+
+  // Slurm picks from a list after the policy has run, so a rule on one name would not hold.
+  void check_one_name(Field field, SlurmTrait takes_list) {
+    if (tables_.read[index(field)] && request_.slurm.has(takes_list) &&
+        request_.text(field).find(',') != std::string_view::npos) {
+      component_.problems.push_back(refuse_name_list(field));
     }
   }
 

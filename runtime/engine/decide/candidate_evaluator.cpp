@@ -97,7 +97,10 @@ void CandidateEvaluator::try_fewer_nodes(Trial& trial) {
   const std::int64_t most = trial[Placed::most_nodes];
   const std::uint32_t mark = outcome.event_count;
   const std::int64_t last = std::max<std::int64_t>({fewest, idle - limits::kNodeCountsTried, 1});
+  const std::vector<std::int64_t>& listed = component.request->fine_print.node_counts;
+  const bool keeps_list = !listed.empty() && field(trial.edited, Field::nodes) == listed.front();
   for (std::int64_t nodes = idle - 1; nodes >= last; --nodes) {
+    if (keeps_list && !std::ranges::binary_search(listed, nodes)) continue;
     place_on(trial, nodes, false);
     if (trial.fit() != Fit::Fits || !check(trial) || trial.denials > 0) {
       outcome.event_count = mark;

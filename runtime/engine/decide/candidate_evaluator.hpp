@@ -93,6 +93,11 @@ class CandidateEvaluator {
   [[nodiscard]] std::int64_t field(const std::int64_t* edited, Field which) const {
     return outcome.field(component, edited, which);
   }
+  // Whether Slurm would add tasks if the least of the job's node counts were raised.
+  [[nodiscard]] bool grows_with_least_nodes(const Trial& trial) const {
+    return field(trial.edited, Field::tasks_per_gpu) > 0 &&
+           field(trial.edited, Field::gpus_per_node) > 0 && field(trial.edited, Field::gpus) <= 0;
+  }
   [[nodiscard]] bool has_faulted() const { return result.cause == ComponentOutcome::Cause::Fault; }
   [[nodiscard]] const CandidateRow& candidate(const Trial& trial) const {
     return tables.candidates[trial.candidate];

@@ -92,8 +92,9 @@ class RangeCapper {
 
   // A candidate has its say only if that leaves a count for itself and for the first candidate.
   void tighten(const NodeCounts& counts) {
-    const std::int64_t least =
-        counts.first_passing > counts.fewest ? std::max(least_, counts.first_passing) : least_;
+    const bool raises =
+        counts.first_passing > counts.fewest && !evaluator_.grows_with_least_nodes(*counts.trial);
+    const std::int64_t least = raises ? std::max(least_, counts.first_passing) : least_;
     const std::int64_t most =
         counts.last_passing < counts.most ? std::min(most_, counts.last_passing) : most_;
     const auto leaves_one = [&](const NodeCounts& other) {

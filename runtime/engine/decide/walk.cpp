@@ -76,13 +76,16 @@ class ComponentWalk {
     return {outcome_.trials.data() + begin, end - begin};
   }
 
-  // With no others, there is nothing to pool with, and only the node range to narrow.
+  // With no others, there is nothing to pool with, and only the node range to narrow. That can
+  // wait, unless it may find that no range is left.
   [[gnu::always_inline]] bool decide_on(Trial& trial) {
     evaluator_.examine_with_own_edits(trial);
     if (trial.status != TrialStatus::Passed) return false;
     fix_edits(trial);
     result_.lacks_details = !needs_no_narrowing(trial);
-    return true;
+    if (!result_.lacks_details || !evaluator_.grows_with_least_nodes(trial)) return true;
+    result_.lacks_details = false;
+    return narrow(evaluator_, {&trial, 1}, trial);
   }
 
   void fix_edits(const Trial& lead) {

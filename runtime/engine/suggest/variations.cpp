@@ -4,9 +4,12 @@
 #include <cstring>
 #include <numbers>
 #include <optional>
+#include <utility>
 
+#include "readers/slurm/options/client.hpp"
 #include "request/derived.hpp"
 #include "request/scan.hpp"
+#include "request/writer.hpp"
 #include "support/text.hpp"
 
 namespace gpol::engine {
@@ -258,7 +261,10 @@ class Varier {
     if (count_given(kGpuFields) == 0) {
       raise(request_.number(Field::nodes) > 1 ? Field::gpus_per_node : Field::gpus, 0, 4);
     }
-    if (!gives(Field::nodes)) raise(Field::nodes, 0, 4);
+    // There, the host list is the layout.
+    const bool is_arbitrary =
+        readers::slurm::passed_on(request_, "distribution").value_or("").starts_with("arbitrary");
+    if (!gives(Field::nodes) && !is_arbitrary) raise(Field::nodes, 0, 4);
     if (count_given(kMemoryFields) == 0) lower_memory(Field::memory_per_node, most_memory() + 1);
     if (!request_.has(Field::time)) {
       offer({{Field::time, 60}}, kMoving) || lower(Field::time, 60, 1, 0);
@@ -332,6 +338,11 @@ void Variation::apply(Request& job) const {
       if (field == Field::nodes) request.set_number(Field::max_nodes, value);
       if (const std::optional<Field> flag = filled_flag_of(field)) request.unset(*flag);
     }
+  }
+  if (job.dialect != &Dialect::kSlurm) return;
+  const Request* previous = &job;
+  for (Request& later : job.later_components) {
+    readers::slurm::inherit_fields(*std::exchange(previous, &later), later);
   }
 }
 

@@ -24,7 +24,8 @@ class Call {
     std::string_view message = check_->apply(job);
     if (job.prefer != nullptr) message = check_preference(job, message);
     controller_.write(job, original);
-    if (job.spank_job_env_size > 0 || job.array_inx != nullptr || is_set(job.het_job_offset)) {
+    if (job.spank_job_env_size > 0 || job.array_inx != nullptr || job.job_size_str != nullptr ||
+        is_set(job.het_job_offset)) {
       note_for_updates(controller_, job, original);
     }
     return {0, message};
@@ -48,6 +49,10 @@ class Call {
               "this job cannot be changed; cancel it and submit it again"};
     }
     if (check_ == nullptr) return without_policy();
+    // The job's note could not follow, so later updates would be checked without the list.
+    if (changes.job_size_str != nullptr && !started && !shadow_) {
+      return refuse_update("a list of node counts can only be submitted; give a count or a range");
+    }
     check_->begin(job, sender, true);
     spell_out(changes, &job, original);
 

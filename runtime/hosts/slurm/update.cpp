@@ -17,6 +17,7 @@ using readers::slurm::for_each_member;
 constexpr std::string_view kNote = "SPANK__GPOL_";
 constexpr std::string_view kArrayNote = "SPANK__GPOL_ARRAY=";
 constexpr std::string_view kComponentNote = "SPANK__GPOL_COMPONENT=";
+constexpr std::string_view kNodeCountsNote = "SPANK__GPOL_NODE_COUNTS=";
 
 template <class Number>
 void unset_if(Number& member, bool condition) {
@@ -48,7 +49,7 @@ Job effective(Job changes, bool started) {
   unset_if(changes.pn_min_cpus, changes.pn_min_cpus == 0);
   unset_if(changes.min_nodes, started || changes.min_nodes == kUnlimited);
   unset_if(changes.max_nodes, started);
-  if (started) changes.req_nodes = nullptr;
+  if (started) changes.req_nodes = changes.job_size_str = nullptr;
   return changes;
 }
 
@@ -60,8 +61,10 @@ void raise_counts(Job& job, const Job& changes) {
   const auto or_one = [](auto count) -> std::uint64_t { return is_set(count) ? count : 1; };
   std::uint64_t tasks = or_one(job.num_tasks);
   std::uint64_t cpus = job.min_cpus;
-  if (is_set(changes.min_nodes)) {
-    tasks = std::max<std::uint64_t>(tasks, job.min_nodes);
+  // Of a list of node counts, it takes the greatest that fits, however few the tasks.
+  const bool lists_counts = job.job_size_str != nullptr && is_set(job.max_nodes);
+  if (is_set(changes.min_nodes) || lists_counts) {
+    tasks = std::max<std::uint64_t>({tasks, job.min_nodes, lists_counts ? job.max_nodes : 0});
     if (is_set(job.num_tasks)) job.num_tasks = static_cast<std::uint32_t>(tasks);
   }
   if (is_set(changes.min_nodes) || is_set(changes.pn_min_cpus)) {
@@ -90,6 +93,7 @@ bool is_empty_range(std::uint32_t least, std::uint32_t most) {
     controller.host.add_variable(original, (std::string(name) + value).c_str());
   };
   if (job.array_inx != nullptr) note(kArrayNote, job.array_inx);
+  if (job.job_size_str != nullptr) note(kNodeCountsNote, job.job_size_str);
   if (is_set(job.het_job_offset)) note(kComponentNote, std::to_string(job.het_job_offset));
 }
 
@@ -127,6 +131,8 @@ void add_changes(const Job& before, const Job& after, Job& changes) {
       if (after.*member == nullptr) changes.*member = "";
     }
   });
+  // A new range drops the list, while an empty list would leave the job no count to run on.
+  if (after.job_size_str == nullptr) changes.job_size_str = nullptr;
 }
 
 Update::Update(const Job& job, const Job& changes, bool started)
@@ -135,6 +141,7 @@ Update::Update(const Job& job, const Job& changes, bool started)
   for (const char* const variable : job.variables()) {
     const std::string_view text = variable != nullptr ? variable : "";
     if (text.starts_with(kArrayNote)) before_.array_inx = variable + kArrayNote.size();
+    if (text.starts_with(kNodeCountsNote)) before_.job_size_str = variable + kNodeCountsNote.size();
     if (text.starts_with(kComponentNote)) {
       std::from_chars(variable + kComponentNote.size(), variable + text.size(),
                       before_.het_job_offset);

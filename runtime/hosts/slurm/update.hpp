@@ -8,8 +8,8 @@
 
 namespace gpol::slurm {
 
-// Stores with a new job what the controller's copy of it will lack: its array, and its place in a
-// heterogeneous job.
+// Stores with a new job what the controller's copy of it will lack: its array, its list of node
+// counts, and its place in a heterogeneous job.
 void note_for_updates(const Controller& controller, const Descriptor& job, void* original);
 
 // Whether an update changes anything that a policy can read.

@@ -42,8 +42,6 @@ inline void append_entry(std::string& list, std::string_view entry) {
 
 // "1,3-4" or "2-8:2", which sets both ends of the node range. False if it is malformed.
 bool read_node_counts(std::string_view list, Request& request);
-// Slurm forgets those counts where the client has since moved an end of the range.
-void settle_node_counts(Request& request);
 void read_partitions(std::string_view list, Request& request);
 void read_licenses(std::string_view list, Request& request);
 void read_array(std::string_view indices, Request& request);

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "readers/slurm/lists.hpp"
 #include "request/problems.hpp"
 #include "request/scan.hpp"
+#include "request/shape.hpp"
 #include "request/values.hpp"
 #include "schema/hostlist.hpp"
 #include "schema/slurm_traits.hpp"
@@ -13,24 +12,8 @@
 namespace gpol::readers::slurm {
 
 bool read_node_counts(std::string_view list, Request& request) {
-  const auto& counts = request.fine_print.node_counts = parse_node_counts(list);
-  if (counts.empty()) return false;
-  std::int64_t step = 0;
-  for (const std::int64_t count : counts) step = std::gcd(step, count - counts.front());
-  request.set_number(Field::nodes, counts.front());
-  request.set_number(Field::max_nodes, counts.back());
-  request.set_number(Field::node_step, step > 0 ? step : kUnset);
-  return true;
-}
-
-void settle_node_counts(Request& request) {
-  std::vector<std::int64_t>& counts = request.fine_print.node_counts;
-  if (counts.empty() || (counts.front() == request.number(Field::nodes) &&
-                         counts.back() == request.number(Field::max_nodes))) {
-    return;
-  }
-  counts.clear();
-  request.unset(Field::node_step);
+  request.fine_print.node_counts = parse_node_counts(list);
+  return span_node_counts(request);
 }
 
 void read_partitions(std::string_view list, Request& request) {

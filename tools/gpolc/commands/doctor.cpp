@@ -87,6 +87,10 @@ class DoctorCommand : public Command {
     };
     if (std::ranges::any_of(site_.submit_plugins, is_ours)) {
       fine("JobSubmitPlugins names gpol");
+      if (!is_ours(site_.submit_plugins.back())) {
+        note(site_.submit_plugins.back() +
+             " runs after gpol, so its edits are not checked; put gpol last in JobSubmitPlugins");
+      }
     } else {
       fault("JobSubmitPlugins does not name gpol, so no job is checked",
             setting("JobSubmitPlugins", site_.submit_plugins, "gpol", ","));
@@ -188,6 +192,12 @@ class DoctorCommand : public Command {
   }
 
   void check_spank(const std::string& option, const std::string& release) {
+    if (site_.prolog_waits_for_step) {
+      note(
+          fmt::format("if the prolog reads --{}, srun can give it a value that the policy never "
+                      "sees; set PrologFlags=Alloc",
+                      option));
+    }
     const std::vector<std::string> line = doctor::find_spank_line(site_.plugstack);
     if (line.empty()) {
       fault(fmt::format("{} does not name spank_gpol.so, so sbatch does not know --{}",

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <glob.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 
@@ -95,7 +97,8 @@ Installation find_installation(const std::optional<std::string>& slurm_prefix,
   const Path own = prefix_of(self);
   found.gpol_plugins = folder_holding(own, "job_submit_gpol.so", own / "lib/slurm");
   found.build_command = self.parent_path() / "gpol-slurm-build";
-  if (slurm_prefix) found.build_command += " --slurm-prefix " + *slurm_prefix;
+  // systemd runs it too, with a PATH of its own.
+  if (slurm != "/usr") found.build_command += " --slurm-prefix " + slurm_prefix.value_or(slurm);
   found.rebuilds_at_start = unit_rebuilds();
 
   found.conf = conf ? Path(*conf) : usual_conf(slurm);
@@ -112,6 +115,12 @@ Installation find_installation(const std::optional<std::string>& slurm_prefix,
   found.submit_plugins = split_list(setting("jobsubmitplugins", ""));
   found.plugin_folders = split_list(setting("plugindir", found.slurm_plugins), ":");
   found.plugstack = found.conf.parent_path() / setting("plugstackconfig", "plugstack.conf");
+  const std::string flags = importer::lower_case(setting("prologflags", ""));
+  // The others imply Alloc.
+  const auto has_flag = [&](const char* flag) { return flags.find(flag) != std::string::npos; };
+  found.prolog_waits_for_step =
+      settings.find("prolog") != nullptr &&
+      std::ranges::none_of(std::array{"alloc", "contain", "runinjob", "x11"}, has_flag);
   found.policy = variable("GPOL_POLICY", found.conf.parent_path() / "gpol/policy.gpol");
   if (is_file(found.policy / "policy.gpol")) found.policy /= "policy.gpol";
   return found;

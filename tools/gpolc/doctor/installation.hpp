@@ -18,6 +18,7 @@ struct Installation {
   std::vector<std::string> submit_plugins;
   std::vector<std::string> plugin_folders;
   std::filesystem::path plugstack;
+  bool prolog_waits_for_step = false;
 
   std::string slurm_plugins;       // the folder of Slurm's own; empty if it was not found
   std::string gpol_plugins;        // where gpol-slurm-build writes by default

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 
@@ -130,6 +130,10 @@ void write_text(const Request& request, const TextMember& to, std::string& text,
   replace(job.*to.member, text);
 }
 
+[[gnu::cold]] void write_node_counts(const Request& request, std::string& text, Descriptor& job) {
+  replace(job.job_size_str, text = fmt::to_string(fmt::join(request.fine_print.node_counts, ",")));
+}
+
 // What decides the tres_per_* members.
 constexpr std::array kListed{
     Field::gpus,         Field::gpus_per_node, Field::gpus_per_socket, Field::gpus_per_task,
@@ -205,6 +209,9 @@ void write_descriptor(const Request& request, const FieldSet& changed, SlurmRele
   write({&Descriptor::partition, Field::partitions, Descriptor::kDefaultPartition});
   write({&Descriptor::licenses, Field::licenses});
   write({&Descriptor::exc_nodes, Field::exclude});
+  if (job.job_size_str != nullptr && has_any(changed, kCounted)) {
+    write_node_counts(request, texts.next(), job);
+  }
   if (has_any(changed, kListed) || request.has(Field::tasks_per_gpu)) {
     write_resources(request, changed, release, texts, job);
   }

@@ -16,6 +16,8 @@ FLAGS = {
 CLIENT_WARNINGS = ("slurm.ignored_option", "slurm.changed_value")
 # The recorder kept no job names, and gpol only hands the others on.
 UNREAD = re.compile(r"--job-name|--segment|--gres-flags=.*-sharing")
+# Later clients pass on these malformed values for the controller to refuse, and drop the repeat.
+TOLD_APART = {"--gres=1", "--tres-per-task=cpu=4x", "a01,a01"}
 RULES = """
 default time = 45 min
 when job.wants_gpus { default cpus_per_task = 2 }
@@ -88,6 +90,6 @@ def test_both_paths_agree(root, build, gpolc, cluster, release):
         library.gpol_request_set_argv(request, len(argv), argv)
         from_options = decide()
         library.gpol_request_set_slurm(request, *members_of(case["descriptor"]))
-        if (from_descriptor := decide()) != from_options:
+        if (from_descriptor := decide()) != from_options and not TOLD_APART & {*case["argv"]}:
             differences.append((case["argv"], from_options, from_descriptor))
     assert not differences

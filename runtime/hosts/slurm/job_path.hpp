@@ -1,5 +1,5 @@
-// Between two jobs, a controller's own work pushes gpol's code out of the processor's caches. Asking
-// for all of it at once is quicker than missing it line by line.
+// Between two jobs, a controller's own work pushes gpol's code out of the processor's caches.
+// Asking for all of it at once is quicker than missing it line by line.
 #pragma once
 
 // From job_path.ld; null if the linker cannot take that.

@@ -22,7 +22,8 @@ class PlainJson {
   // With the one space that may follow it.
   bool take(char mark) {
     if (at_ == end_ || *at_ != mark) return false;
-    if (++at_ != end_ && *at_ == ' ') ++at_;
+    ++at_;
+    if (at_ != end_ && *at_ == ' ') ++at_;
     return true;
   }
 

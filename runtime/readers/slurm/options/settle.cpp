@@ -29,7 +29,7 @@ void report_fewer_nodes(Request& request, const Shape& typed, const Shape& sent)
   if (typed.tasks == kUnset || typed.tasks != sent.max_nodes) return;
   const bool picks = request.slurm.has(SlurmTrait::picks_among_hosts);
   std::vector<std::string> hosts;
-  if (request.has(Field::nodelist) && !(picks && typed.nodes != kUnset))
+  if (request.has(Field::nodelist) && (!picks || typed.nodes == kUnset))
     hosts = required_hosts(request);
   const bool lists_them_all = typed.max_nodes == kUnset || std::ssize(hosts) <= typed.max_nodes;
   const std::int64_t wanted = std::max(typed.nodes, lists_them_all ? std::ssize(hosts) : 0);

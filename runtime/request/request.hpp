@@ -104,6 +104,9 @@ class Request {
   // Replaces the count of an item that is already there.
   void set_item(Field field, std::string_view name, std::int64_t count = 1);
 
+  // Fills in what sbatch gives a component of a heterogeneous job from the one before it.
+  void inherit_fields(const Request& previous);
+
   const Dialect* dialect = &Dialect::kSlurm;  // in which its user wrote it
   std::vector<Setting> facts;
   std::vector<Setting> site_options;

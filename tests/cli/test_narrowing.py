@@ -125,6 +125,11 @@ def test_a_list_cannot_hide_a_name_from_a_rule(decide, field):
     assert decide("", f"--{field}=high,low", **named)["verdict"] == "accept"
 
 
+def test_a_class_whose_cap_would_leave_the_first_no_count_is_excluded(decide):
+    decision = decide(rule('node.name == "small" or job.nodes == 1'), "-p both -n24")
+    assert decision.option("exclude") == "b[1-4]"
+
+
 def test_the_cap_holds_where_slurm_would_mix_classes(decide):
     assert decide(rule("job.nodes <= 5"), "-p both -N1-8").option("nodes") == "1-5"
 

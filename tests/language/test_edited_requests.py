@@ -59,7 +59,12 @@ def test_an_accepted_argv_is_accepted_and_placed_alike(build, tmp_path, engine, 
     cases = [case for seed in seeds
              for case in random_edits.resubmit(build / "bin/gpolc", tmp_path, seed, 150, engine)]
     assert len(cases) > 20 * len(seeds)
-    assert [case for case in cases if case[0] != "alike"] == []
+    # docs/decisions.md says why a few are left once a node range has been capped.
+    unlike = [(outcome, case) for outcome, case in cases if outcome != "alike"]
+    assert len(unlike) <= len(cases) / 1000, unlike
+    for outcome, (*_, asked, given) in unlike:
+        assert outcome in ("placed otherwise", "refused as slurm.does_not_fit"), (asked, given)
+        assert re.search(r"--nodes=\d+[-,]", asked), (asked, given)
 
 
 @pytest.mark.parametrize("engine", ["jit", "interp"])

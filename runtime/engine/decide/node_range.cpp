@@ -19,7 +19,6 @@ class RangeCapper {
     all_counts_.clear();
     for_each_partition(evaluator_, trials, [&](std::span<Trial> partition) { survey(partition); });
     for (const NodeCounts& counts : all_counts_) tighten(counts);
-    if (least_ == 0 && most_ == kMax31) return;
     for (const NodeCounts& counts : all_counts_) settle(counts);
     evaluator_.result.least_nodes = static_cast<std::int32_t>(least_);
     evaluator_.result.most_nodes = static_cast<std::int32_t>(most_ == kMax31 ? 0 : most_);

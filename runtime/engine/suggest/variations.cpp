@@ -6,7 +6,6 @@
 #include <optional>
 #include <utility>
 
-#include "readers/slurm/options/client.hpp"
 #include "request/derived.hpp"
 #include "request/scan.hpp"
 #include "request/writer.hpp"
@@ -70,6 +69,8 @@ class Varier {
   bool passes(std::initializer_list<Change> changes) {
     std::ranges::copy(changes, tried_.changes.begin());
     tried_.size = changes.size();
+    if (is_arbitrary_ && std::ranges::count(changes, Field::nodes, &Change::field) > 0)
+      return false;
     return search_.test(tried_);
   }
 
@@ -261,10 +262,7 @@ class Varier {
     if (count_given(kGpuFields) == 0) {
       raise(request_.number(Field::nodes) > 1 ? Field::gpus_per_node : Field::gpus, 0, 4);
     }
-    // There, the host list is the layout.
-    const bool is_arbitrary =
-        readers::slurm::passed_on(request_, "distribution").value_or("").starts_with("arbitrary");
-    if (!gives(Field::nodes) && !is_arbitrary) raise(Field::nodes, 0, 4);
+    if (!gives(Field::nodes)) raise(Field::nodes, 0, 4);
     if (count_given(kMemoryFields) == 0) lower_memory(Field::memory_per_node, most_memory() + 1);
     if (!request_.has(Field::time)) {
       offer({{Field::time, 60}}, kMoving) || lower(Field::time, 60, 1, 0);
@@ -293,6 +291,9 @@ class Varier {
   const Request& request_;
   VariationSearch& search_;
   Variation tried_;
+  // Then the host list is the layout, and sbatch takes no node count.
+  const bool is_arbitrary_ =
+      readers::slurm::passed_on(request_, "distribution").value_or("").starts_with("arbitrary");
 };
 
 // With what only the field gives a meaning to.
@@ -342,7 +343,7 @@ void Variation::apply(Request& job) const {
   if (job.dialect != &Dialect::kSlurm) return;
   const Request* previous = &job;
   for (Request& later : job.later_components) {
-    readers::slurm::inherit_fields(*std::exchange(previous, &later), later);
+    later.inherit_fields(*std::exchange(previous, &later));
   }
 }
 

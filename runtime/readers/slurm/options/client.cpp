@@ -25,24 +25,8 @@ std::string Origin::label() const {
   return variable.empty() ? "" : fmt::format("{}: ", variable);
 }
 
-void inherit_fields(const Request& previous, Request& request) {
-  for (const Option& option : all_options()) {
-    const bool has_field =
-        option.reading >= Option::Reading::Text && option.reading <= Option::Reading::List;
-    if (option.scope != Option::Scope::Inherited || !has_field || !previous.has(option.field) ||
-        request.has(option.field)) {
-      continue;
-    }
-    if (is_text(info(option.field).kind)) {
-      request.set_text(option.field, previous.text(option.field));
-    } else {
-      request.set_number(option.field, previous.number(option.field));
-    }
-  }
-}
-
 void Client::inherit(const Request& previous) {
-  inherit_fields(previous, request_);
+  request_.inherit_fields(previous);
   for (const std::string& word : previous.other_options) {
     const Option* const option = find_option(option_name(word), previous.has(Field::interactive));
     if (option->scope == Option::Scope::Inherited) request_.other_options.push_back(word);

@@ -23,9 +23,6 @@ struct Origin {
   [[nodiscard]] std::string label() const;
 };
 
-// Fills in what a component of a heterogeneous job takes from the one before it.
-void inherit_fields(const Request& previous, Request& request);
-
 class Client {
  public:
   explicit Client(Request& request) : request_(request) {}

@@ -14,7 +14,8 @@ struct Option {
   enum class Value { None, Optional, Required };
   enum class Commands { Any, Batch, Interactive };
   enum class Release { Base, Later };  // in 22.05, or added since
-  // Whether the later components of a heterogeneous job start with it.
+  // Whether the later components of a heterogeneous job start with it. Where a field holds it,
+  // Request::inherit_fields does that.
   enum class Scope { Own, Inherited };
   enum class Reading {
     PassOn,  // no field holds it

@@ -52,6 +52,10 @@ gpol_verdict gpol_decision_verdict(const gpol_decision* decision) {
   return static_cast<gpol_verdict>(decision->decision.verdict());
 }
 
+bool gpol_decision_lets_through(const gpol_decision* decision) {
+  return decision != nullptr && decision->decided && decision->decision.lets_through();
+}
+
 const char* gpol_decision_denial(gpol_decision* decision, size_t index) {
   if (decision == nullptr || !decision->decided) return nullptr;
   return gpol::api::guarded<const char*>(nullptr, [&] {

@@ -91,6 +91,8 @@ Verdict Decision::decide(const BoundRequest& request) {
 
 Verdict Decision::verdict() const { return state_->outcome.verdict; }
 
+bool Decision::lets_through() const { return state_->outcome.lets_through(); }
+
 std::span<const std::uint32_t> Decision::denials() {
   if (verdict() == Verdict::Accept) return {};
   list_broken_rules(state_->detailed(), true, state_->denials);

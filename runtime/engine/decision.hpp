@@ -28,6 +28,8 @@ class Decision {
   // `request` must be bound.
   Verdict decide(const BoundRequest& request);
   [[nodiscard]] Verdict verdict() const;
+  // Whether the host should take the job: it is accepted, or `on_error` excuses a fault.
+  [[nodiscard]] bool lets_through() const;
 
   // The decision as numbers. Once warm these allocate nothing, but for refusal() where a
   // constraint or a host list matches no candidate.

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 POLICY = """gpol 1
-cluster "example" { default_partition = "all" }
+cluster "example" { default_partition = "all", on_error = "accept" }
 node "small" { hosts = "small[1-2]", cores = 8, memory = 64000 MB, gpus = 2, features = ["old"] }
 node "large" { hosts = "large[1-2]", cores = 32, memory = 64000 MB, gpus = 2, features = ["new"] }
 partition "all" { nodes = ["small", "large"], default_memory_per_cpu = 1000 MB }
@@ -24,6 +24,7 @@ rule cpu_size { when job.gpus == 0 require job.held.cores <= 12 message "twelve 
 rule sweep { require job.array_tasks * job.gpus <= 4 message "four GPUs in all" }
 rule paced { when job.array_tasks > 10 require request.array == "1-20%2" message "two at once" }
 rule second { when job.het_index == 1 require job.gpus == 0 message "GPUs go first" }
+rule risky { when request.name == "fault" require job.cpus / job.gpus > 0 message "no" }
 rule named { require request.name != "reserved" message "that name is taken" }
 """
 NODES = """SelectTypeParameters=CR_Core_Memory
@@ -84,6 +85,8 @@ def described(slurm, job_id):
         ("--gres=gpu:1 -c16", "CPUsPerTask=32 NumCPUs=32 Gres=gpu:2 Prefer=new"),
         ("--gres=gpu:1 -c16 --time-min=60", "CPUsPerTask=32 Gres=gpu:2 TimeLimit=30"),
         ("--gres=gpu:1 -c6 -C new", "Prefer=old"),
+        # Cores that are set aside give the job its whole node.
+        ("-Cnew", "CoreSpec=1"),
         # Its copy of a job has no array.
         ("--gres=gpu:1 --array=1-4", "Gres=gpu:2"),
     ],
@@ -112,6 +115,7 @@ def test_refused_and_nothing_changes(slurm, options, changes):
         ("--ntasks-per-gpu=2 -n4", "Name=other", "cpu=[24],.*gpu=2"),
         ("-G1 --cpus-per-gpu=4 --mem-per-gpu=2G", "TimeLimit=10", "cpu=4,mem=2G"),
         ("-G1 -c2", "MinMemoryCPU=2048", "mem=4G"),
+        ("-Cold", "CoreSpec=1", "cpu=[78],"),
         ("-G2 -N1 --exclusive", "Name=other", "gpu=2"),
     ],
 )
@@ -164,9 +168,9 @@ def test_slurm_cannot_count_the_tasks_past_a_rule(slurm, options, changes):
 
 def test_a_list_of_node_counts_is_no_way_round(slurm, release):
     job_id = slurm.submit("-H", "-n1", "-c6")
-    assert not updated(slurm, job_id, "NumNodes=1,4")
     assert updated(slurm, job_id, "NumNodes=1-2")
     if release >= (23, 2):
+        assert not updated(slurm, job_id, "NumNodes=1,4")
         job_id = slurm.submit("-H", "-N1,4", "-n4", "-c3")
         updated(slurm, job_id, "NumTasks=1 CPUsPerTask=8 NumCPUs=8")
         slurm.run("scontrol", "release", job_id)
@@ -208,8 +212,24 @@ def test_a_preference_does_not_lift_the_constraint(slurm):
     assert slurm.allocation(result.stdout.strip())["NodeList"].startswith("small")
 
 
+def test_on_error_excuses_a_fault_and_no_oversize_request(slurm):
+    slurm.submit("-H", "-Jfault")
+    result = slurm.run("sbatch", "-H", "-p", "all," * 5000, "--wrap=true")
+    assert result.returncode != 0 and "4096" in result.stderr.replace(",", "")
+
+
 def test_cores_set_aside_take_the_whole_node(slurm):
     assert "twelve cores" in slurm.run("sbatch", "-Cnew", "--core-spec=1", "--wrap=true").stderr
+
+
+def test_an_end_time_counts_as_the_limit_that_it_comes_to(slurm):
+    job_id = slurm.submit("-G1", "-t60")
+    slurm.allocation(job_id)
+    assert not updated(slurm, job_id, "EndTime=now+5hours")
+    assert not updated(slurm, job_id, "TimeLimit=10 EndTime=now+5hours")
+    assert slurm.job(job_id)["TimeLimit"] == "01:00:00"
+    assert updated(slurm, job_id, "EndTime=now+230minutes")
+    assert slurm.job(job_id)["TimeLimit"].startswith("03:5")
 
 
 def test_a_running_job(slurm):

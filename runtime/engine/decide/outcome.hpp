@@ -81,6 +81,16 @@ struct Outcome {
   ir::Symbols symbols;                      // the text and lists that edits made
   std::vector<std::int64_t> pinned_frames;  // by component
 
+  // `on_error` excuses the policy's faults alone, since a user can spoil a request at will. A
+  // component that is rejected gains nothing from another's fault.
+  [[nodiscard]] bool lets_through() const {
+    if (verdict != Verdict::Error) return verdict == Verdict::Accept;
+    return program->cluster.accept_on_error &&
+           std::ranges::all_of(all_components(), [](const ComponentOutcome& each) {
+             return each.accepted || each.cause == ComponentOutcome::Cause::Fault;
+           });
+  }
+
   [[nodiscard]] std::span<const ComponentOutcome> all_components() const {
     return {components.data(), binding->size};
   }

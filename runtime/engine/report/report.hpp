@@ -92,6 +92,7 @@ struct Suggestion {
 
 struct Report {
   Verdict verdict = Verdict::Error;
+  bool lets_through = false;
   std::vector<Finding> findings;  // by component: built-in ones, then in source order
   std::vector<FieldEdit> edits;
   std::vector<Narrowing> narrowings;

@@ -133,6 +133,7 @@ std::vector<BillLine> bill_of(const Outcome& outcome) {
 
 void write_report(Outcome& outcome, Scratch& scratch, Report& report) {
   report.verdict = outcome.verdict;
+  report.lets_through = outcome.lets_through();
   report.request = *outcome.binding->first.request;
   report.edits.clear();
   report.narrowings.clear();

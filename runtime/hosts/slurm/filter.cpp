@@ -56,6 +56,7 @@ class Call {
     check_->begin(job, sender, true);
     spell_out(changes, &job, original);
 
+    if (started && changes.end_time != 0) add_moved_end(job, host.end_time(copy.get()), changes);
     const Update update(job, changes, started);
     if (started) return modify_started(update);
     const Descriptor asked = update.job_after();

@@ -159,7 +159,7 @@ bool JobCheck::is_audited() {
 }
 
 bool JobCheck::is_excused() const {
-  return decision_.verdict() == Verdict::Error && policy_.accepts_on_error();
+  return decision_.verdict() == Verdict::Error && decision_.lets_through();
 }
 
 }  // namespace gpol::slurm

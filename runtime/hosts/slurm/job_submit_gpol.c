@@ -23,12 +23,20 @@ WEAK int assoc_mgr_fill_in_user(void* connection, slurmdb_user_rec_t* user, int 
 WEAK job_desc_msg_t* copy_job_record_to_job_desc(void* record);
 WEAK void slurm_free_job_desc_msg(job_desc_msg_t* job);
 WEAK int job_alloc_info_ptr(uint32_t user, void* record);
+WEAK int job_end_time(job_alloc_info_msg_t* question, srun_timeout_msg_t* answer);
 
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(22, 5, 0)
 #define GPOL_SLURM_LACKS_PREFER
 #endif
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
 #define GPOL_SLURM_LACKS_JOB_SIZES
+#endif
+#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(25, 11, 0)
+#define JOB_KEY job_id
+#define JOB_ID job_id
+#else
+#define JOB_KEY step_id
+#define JOB_ID step_id.job_id
 #endif
 
 static const gpol_slurm_place places[] = {
@@ -81,11 +89,7 @@ static const char* default_account(uint32_t user) {
 static void* copy_job(void* record, uint32_t* id) {
   if (copy_job_record_to_job_desc == NULL || slurm_free_job_desc_msg == NULL) return NULL;
   job_desc_msg_t* job = copy_job_record_to_job_desc(record);
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
-  if (job != NULL) *id = job->step_id.job_id;
-#else
-  if (job != NULL) *id = job->job_id;
-#endif
+  if (job != NULL) *id = job->JOB_ID;
   return job;
 }
 
@@ -101,6 +105,13 @@ static void free_job(void* copy) {
 static bool has_started(void* record) {
   const int state = job_alloc_info_ptr != NULL ? job_alloc_info_ptr(0, record) : SLURM_ERROR;
   return state == SLURM_SUCCESS || state == ESLURM_ALREADY_DONE;
+}
+
+static int64_t end_time(const void* copy) {
+  job_alloc_info_msg_t question = {.JOB_KEY = ((const job_desc_msg_t*)copy)->JOB_KEY};
+  srun_timeout_msg_t answer;
+  const bool found = job_end_time != NULL && job_end_time(&question, &answer) == SLURM_SUCCESS;
+  return found ? answer.timeout : 0;
 }
 
 /* Never closed at exit, when other threads of the controller may still be inside it. */
@@ -127,7 +138,8 @@ int init(void) {
                                 .default_account = default_account,
                                 .copy_job = copy_job,
                                 .free_job = free_job,
-                                .has_started = has_started};
+                                .has_started = has_started,
+                                .end_time = end_time};
   filter = gpol_slurm_open(&host);
   return SLURM_SUCCESS;
 }

@@ -49,6 +49,7 @@ Job effective(Job changes, bool started) {
   unset_if(changes.pn_min_cpus, changes.pn_min_cpus == 0);
   unset_if(changes.min_nodes, started || changes.min_nodes == kUnlimited);
   unset_if(changes.max_nodes, started);
+  unset_if(changes.core_spec, started);
   if (started) changes.req_nodes = changes.job_size_str = nullptr;
   return changes;
 }
@@ -99,7 +100,7 @@ bool is_empty_range(std::uint32_t least, std::uint32_t most) {
 
 bool concerns_policy(const Job& changes, bool started) {
   const Job kept = effective(changes, started);
-  bool found = kept.prefer != nullptr;
+  bool found = kept.prefer != nullptr || is_set(kept.core_spec) || (started && kept.end_time != 0);
   for_each_member([&](const char*, auto member) { found = found || is_set(kept.*member); });
   return found;
 }
@@ -120,6 +121,14 @@ void add_recount(const Job& job, Job& changes) {
   if (is_fixed && nodes != kUnlimited && tasks > after(&Job::num_tasks)) {
     changes.num_tasks = static_cast<std::uint32_t>(std::min<std::uint64_t>(tasks, kMax31));
   }
+}
+
+void add_moved_end(const Job& job, std::int64_t end_time, Job& changes) {
+  if (job.time_limit == kUnlimited) return;
+  const std::int64_t minutes = job.time_limit + (changes.end_time - end_time + 30) / 60;
+  // Should Slurm refuse the end, a limit in the same update stays.
+  const std::int64_t beside = is_set(changes.time_limit) ? changes.time_limit : 1;
+  changes.time_limit = static_cast<std::uint32_t>(std::max(std::min(minutes, kMax31), beside));
 }
 
 void add_changes(const Job& before, const Job& after, Job& changes) {
@@ -170,6 +179,7 @@ Job Update::with(const Job& changes) const {
     if (is_set(changes.*member)) job.*member = changes.*member;
   });
   if (changes.prefer != nullptr) job.prefer = changes.prefer;
+  if (is_set(changes.core_spec)) job.core_spec = changes.core_spec;
   raise_counts(job, changes);
   return job;
 }
@@ -219,7 +229,9 @@ std::vector<Job> Update::jobs_halfway() const {
         &Job::threads_per_core);
   may_stop(names_sharing_);
   apply(&Job::shared);
-  may_stop(given(asked.contiguous, asked.core_spec, asked.features));
+  may_stop(given(asked.contiguous, asked.core_spec));
+  apply(&Job::core_spec);
+  may_stop(given(asked.features));
   apply(&Job::features);
   may_stop(given(asked.prefer));
   apply(&Job::prefer);

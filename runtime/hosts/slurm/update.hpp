@@ -20,6 +20,9 @@ bool recounts_tasks(const Descriptor& changes, SlurmRelease release);
 // Adds that count to the update, if it is more than the job has.
 void add_recount(const Descriptor& job, Descriptor& changes);
 
+// Adds the time limit that an EndTime comes to, for a running job that was due at `end_time`.
+void add_moved_end(const Descriptor& job, std::int64_t end_time, Descriptor& changes);
+
 // Adds to an update what turns `before` into `after`.
 void add_changes(const Descriptor& before, const Descriptor& after, Descriptor& changes);
 

@@ -60,7 +60,7 @@ const char* gpol_policy_cluster(const gpol_policy* policy);
 const char* gpol_policy_engine(const gpol_policy* policy);
 /* Why the interpreter runs unasked, as where executable memory is forbidden; else NULL. */
 const char* gpol_policy_fallback_reason(const gpol_policy* policy);
-/* Whether the host should let a job through on GPOL_ERROR: the policy's `on_error`. */
+/* The policy's `on_error`. For one job, ask gpol_decision_lets_through. */
 bool gpol_policy_accepts_on_error(const gpol_policy* policy);
 
 /* A submit option that the policy declares. */
@@ -164,8 +164,11 @@ void gpol_decision_free(gpol_decision* decision);
 gpol_verdict gpol_decide(const gpol_policy* policy, const gpol_request* request,
                          gpol_decision* decision);
 
-/* These three render no text, and allocate nothing either. */
+/* These four render no text, and allocate nothing either. */
 gpol_verdict gpol_decision_verdict(const gpol_decision* decision);
+/* Whether the host should take the job: it is accepted, or the policy faulted and its `on_error`
+ * excuses that. A request that is unreadable or too large is never let through. */
+bool gpol_decision_lets_through(const gpol_decision* decision);
 /* The name of a rule of the policy that denies the job. */
 const char* gpol_decision_denial(gpol_decision* decision, size_t index);
 /* The ends of the quote for gpol_policy_charge_name(index). False if it has no amount. */

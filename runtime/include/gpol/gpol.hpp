@@ -125,6 +125,7 @@ class Decision : public detail::Owner<gpol_decision, gpol_decision_free> {
     return gpol_decide(policy.get(), request.get(), get());
   }
   [[nodiscard]] gpol_verdict verdict() const { return gpol_decision_verdict(get()); }
+  [[nodiscard]] bool lets_through() const { return gpol_decision_lets_through(get()); }
 
   std::string_view json() { return detail::view(gpol_decision_json(get())); }
   std::string_view message() { return detail::view(gpol_decision_message(get())); }

@@ -44,6 +44,8 @@ typedef struct gpol_slurm_host {
   void* (*copy_job)(void* record, uint32_t* id);
   void (*free_job)(void* job);
   bool (*has_started)(void* record);
+  /* When the job that copy_job gave is due to end, in seconds since 1970; 0 if that is unknown. */
+  int64_t (*end_time)(const void* job);
 } gpol_slurm_host;
 
 typedef struct gpol_slurm_filter gpol_slurm_filter;

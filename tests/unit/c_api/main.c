@@ -154,6 +154,27 @@ static void another_policy(void) {
   CHECK(has(gpol_decision_json(decision), "17 cores"));
 }
 
+static void what_on_error_excuses(void) {
+  gpol_policy* lenient = gpol_policy_load_text(
+      "lenient.gpol",
+      "gpol 1\ncluster \"c\" { default_partition = \"p\", on_error = \"accept\" }\n"
+      "node \"n\" { count = 2, cores = 8, memory = 8 GB, gpus = 2 }\n"
+      "partition \"p\" { nodes = [\"n\"] }\n"
+      "rule r { require job.cpus / job.gpus <= 1 cpu/gpu message \"no\" }\n",
+      0, NULL);
+  gpol_request* job = gpol_request_new(lenient);
+  const char* words[] = {"-c1", ":", "-G1", "-c2"};
+  CHECK(gpol_request_set_argv(job, 1, words) && gpol_decide(lenient, job, decision) == GPOL_ERROR);
+  CHECK(gpol_decision_lets_through(decision));
+  CHECK(gpol_request_set_argv(job, 4, words) && gpol_decide(lenient, job, decision) == GPOL_ERROR);
+  CHECK(!gpol_decision_lets_through(decision));
+  CHECK(!gpol_request_set_json(job, "{") && gpol_decide(lenient, job, decision) == GPOL_ERROR);
+  CHECK(!gpol_decision_lets_through(decision) && !gpol_decision_lets_through(NULL));
+  CHECK(ask("16") == GPOL_ACCEPT && gpol_decision_lets_through(decision));
+  gpol_request_free(job);
+  gpol_policy_free(lenient);
+}
+
 static void missing_handles(void) {
   CHECK(gpol_decide(NULL, request, decision) == GPOL_ERROR);
   CHECK(has(gpol_decision_json(decision), "\"error\""));
@@ -185,6 +206,7 @@ int main(void) {
   typed_setters();
   other_forms();
   another_policy();
+  what_on_error_excuses();
   missing_handles();
   a_decision_outlives_its_request_and_policy();
   printf("%d passed, %d failed\n", passed, failed);

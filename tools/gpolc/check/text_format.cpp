@@ -58,13 +58,16 @@ void print_diagnostics(const Results& results) {
 }
 
 void print_proofs(const Results& results) {
+  bool any = false;
   for (const FileResult& result : results) {
     for (const InvariantResult& each : result.invariants) {
       if (each.standing != analysis::Standing::Proved) continue;
       print(fmt::format("{} {}  {}\n", paint(Style::Green, "proved:"), each.invariant->name,
                         paint(Style::Faint, printable(result.path))));
+      any = true;
     }
   }
+  if (any) print("A proof is about gpol's estimate of each job. Slurm can allocate more.\n");
 }
 
 void print_summary(const Results& results) {

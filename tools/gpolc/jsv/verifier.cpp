@@ -79,7 +79,7 @@ Ruling Verifier::judge(const Parameters& job) {
   }
   if (report.verdict == engine::Verdict::Accept) {
     correct(bound_.request(), report, ruling);
-  } else if (report.verdict == engine::Verdict::Error && policy_.accepts_on_error()) {
+  } else if (report.lets_through) {
     ruling.records.push_back("accepted after an error: " + reasons);
   } else {
     ruling.refusal = reasons.empty() ? "the policy refuses the job" : reasons;

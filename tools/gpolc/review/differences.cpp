@@ -16,11 +16,6 @@ namespace {
 using analysis::Change;
 using engine::FindingMode;
 
-bool lets_through(const Decided& side) {
-  return side.report.verdict == engine::Verdict::Accept ||
-         (side.report.verdict == engine::Verdict::Error && side.policy.accepts_on_error());
-}
-
 bool refuses(const engine::Finding& finding) {
   return finding.mode == FindingMode::Deny || finding.mode == FindingMode::Error;
 }
@@ -47,8 +42,8 @@ class DecisionComparer {
   DecisionComparer(const Decided& before, const Decided& after) : sides_{before, after} {}
 
   std::vector<analysis::Difference> run() {
-    if (lets_through(sides_[0]) != lets_through(sides_[1])) {
-      compare_refusal(lets_through(sides_[0]) ? 1 : 0);
+    if (sides_[0].report.lets_through != sides_[1].report.lets_through) {
+      compare_refusal(sides_[0].report.lets_through ? 1 : 0);
     } else if (report(0).verdict != report(1).verdict) {
       found_.push_back({Change::Verdict, "the verdict `error`", "", outcome(0), outcome(1)});
     } else if (report(0).verdict == engine::Verdict::Accept) {

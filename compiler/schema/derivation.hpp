@@ -217,7 +217,7 @@ Number fill_from_tasks_per_gpu(Job& job, Shape<Number>& shape, Truth names_gpus)
   job.refuse(implies && shape.tasks <= 0, ConflictKind::TasksPerGpuAlone, 0, 0);
   job.refuse(implies && has_resources && shape.tasks > implied * each, ConflictKind::TasksOverGpus,
              shape.tasks, each);
-  shape.tasks = pick(each > 0 && names_gpus, capped(capped(gpus) * each), shape.tasks);
+  shape.tasks = pick(each > 0 && gpus > 0, capped(capped(gpus) * each), shape.tasks);
   return implied;
 }
 

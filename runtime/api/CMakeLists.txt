@@ -10,9 +10,10 @@ target_link_libraries(gpol PRIVATE gpol_runtime Threads::Threads)
 target_link_options(gpol PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(gpol PROPERTIES VERSION 1.${PROJECT_VERSION} SOVERSION 1)
 
-# gold and mold do not know the script's INSERT.
+# gold and mold do not know the script's INSERT. On unoptimised code it would take minutes.
 include(CheckLinkerFlag)
 set(job_path ${PROJECT_SOURCE_DIR}/runtime/hosts/slurm/job_path.ld)
 check_linker_flag(CXX LINKER:-T,${job_path} GPOL_LINKER_ORDERS_CODE)
-target_link_options(gpol PRIVATE $<$<BOOL:${GPOL_LINKER_ORDERS_CODE}>:LINKER:-T,${job_path}>)
+target_link_options(gpol PRIVATE
+  $<$<AND:$<BOOL:${GPOL_LINKER_ORDERS_CODE}>,$<NOT:$<CONFIG:Debug>>>:LINKER:-T,${job_path}>)
 set_target_properties(gpol PROPERTIES LINK_DEPENDS ${job_path})

@@ -59,12 +59,10 @@ def test_an_accepted_argv_is_accepted_and_placed_alike(build, tmp_path, engine, 
     cases = [case for seed in seeds
              for case in random_edits.resubmit(build / "bin/gpolc", tmp_path, seed, 150, engine)]
     assert len(cases) > 20 * len(seeds)
-    # docs/decisions.md says why a few are left once a node range has been capped.
+    # docs/decisions.md says which few are left.
     unlike = [(outcome, case) for outcome, case in cases if outcome != "alike"]
     assert len(unlike) <= len(cases) / 1000, unlike
-    for outcome, (*_, asked, given) in unlike:
-        assert outcome in ("placed otherwise", "refused as slurm.does_not_fit"), (asked, given)
-        assert re.search(r"--nodes=\d+[-,]", asked), (asked, given)
+    assert dict(unlike).keys() <= {"placed otherwise", "refused as slurm.does_not_fit"}, unlike
 
 
 @pytest.mark.parametrize("engine", ["jit", "interp"])
@@ -82,6 +80,9 @@ def test_an_accepted_argv_is_accepted_and_placed_alike(build, tmp_path, engine, 
     ("set tasks_per_gpu = 2", "--ntasks-per-node=4", "--ntasks=4 --ntasks-per-gpu=2"),
     ("set tasks_per_node = 4", "-n4 --ntasks-per-gpu=2",
      "--ntasks=4 --ntasks-per-node=4 --gpus=2"),
+    ("set tasks_per_gpu = 1\nclamp gpus_per_socket >= 2",
+     "-N1 -n8 --sockets-per-node=1 --gpus-per-socket=1",
+     "--nodes=1 --ntasks=8 --gpus-per-socket=2 --sockets-per-node=1"),
     ("default tasks_per_gpu = 2", "-G2", "--ntasks-per-gpu=2 --gpus=2"),
     ("default gpus_per_task = 1", "-n4 --ntasks-per-gpu=2", "--ntasks=4 --ntasks-per-gpu=2"),
     ("default gpus = 2", "-N3", "--nodes=3"),

@@ -31,7 +31,8 @@ set(CPACK_RPM_COMPRESSION_TYPE gzip)
 set(CPACK_RPM_PACKAGE_AUTOREQPROV no)
 set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none\n%define __os_install_post %{nil}")
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
-  /usr/lib/cmake /usr/lib/pkgconfig /usr/share/man /usr/share/man/man1
+  /usr/lib/cmake /usr/lib/pkgconfig /usr/lib/python3 /usr/lib/python3/dist-packages
+  /usr/share/man /usr/share/man/man1
   /usr/share/bash-completion /usr/share/bash-completion/completions)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/ldconfig.sh "/sbin/ldconfig\n")
 set(CPACK_RPM_POST_INSTALL_SCRIPT_FILE ${CMAKE_CURRENT_BINARY_DIR}/ldconfig.sh)

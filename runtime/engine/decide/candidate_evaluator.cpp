@@ -52,7 +52,9 @@ bool CandidateEvaluator::surely_passes_on(const Trial& trial, std::int64_t fewes
 }
 
 void CandidateEvaluator::complete(Trial& trial) {
-  if (std::exchange(trial.is_brief, false)) run(ir::Function::Place, trial);
+  if (!std::exchange(trial.is_brief, false)) return;
+  point_at(trial);
+  call(ir::Function::Place);
 }
 
 Wide CandidateEvaluator::evaluate(const Trial& trial, ir::Value value, std::int64_t* placed) {

@@ -72,7 +72,8 @@ class CandidateEvaluator {
     return !has_fault(trial.events);
   }
 
-  // Fills in the slots that fused code leaves out.
+  // Fills in the slots that fused code leaves out. Placing emits nothing, so this and render() may
+  // be called while events are being read.
   void complete(Trial& trial);
 
   // Reads an expression of the program on a placed trial's frames. `placed` replaces the trial's.

@@ -252,10 +252,11 @@ class EditLowering {
     } else if (kind == ast::EditKind::ClampMin) {
       values[Field::max_nodes] = build_.op(ir::Op::Max, in_.load(Field::max_nodes), count);
     }
-    // A list of counts becomes a range if its least moves.
+    // A list of counts becomes a range if either end moves.
     if (!in_.program.cluster.slurm.has(SlurmTrait::lists_node_counts)) return;
+    const auto stays = [&](Field end) { return build_.op(ir::Op::Eq, values[end], in_.load(end)); };
     values[Field::node_step] =
-        build_.select(build_.op(ir::Op::Eq, values[Field::nodes], in_.load(Field::nodes)),
+        build_.select(build_.both(stays(Field::nodes), stays(Field::max_nodes)),
                       in_.load(Field::node_step), empty_value(build_, Field::node_step));
   }
 

@@ -139,7 +139,7 @@ def scaling(results):
     return (
         table(header, rows)
         + f"\n\nThese are the steepest of {len(steepest)} kinds."
-        + f" Over all of them, memory grew by at most {figure(memory)}."
+        + f" Over all of them, memory grew at most {figure(memory)} times."
     )
 
 

@@ -19,6 +19,7 @@ SHARE = rule("job.cores <= 4 cores/gpu * job.gpus")
     ("", "-p old -t 1-0", ["--partition=batch"], ["--partition=old"]),
     (rule("job.memory <= 10 GB"), "--mem=50G", ["--mem=10G"], ["--mem=50G"]),
     (rule('request.gpu_type == "fast"'), "-p both -G1", ["--gpus=fast:1"], ["--gpus=1"]),
+    (rule("job.time <= 4 h"), "-t600 : -c2", ["--time=04:00:00"] * 2, ["--time=10:00:00"] * 2),
     (rule("not job.exclusive"), "--exclusive", [], ["--exclusive"]),
     (rule("not given(request.tasks_per_gpu)"), "-p new -N2 --gpus-per-node=2 --ntasks-per-gpu=3",
      ["--ntasks-per-node=6"], ["--ntasks-per-gpu=3"]),

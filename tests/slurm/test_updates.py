@@ -116,6 +116,7 @@ def test_refused_and_nothing_changes(slurm, options, changes):
         ("-G1 --cpus-per-gpu=4 --mem-per-gpu=2G", "TimeLimit=10", "cpu=4,mem=2G"),
         ("-G1 -c2", "MinMemoryCPU=2048", "mem=4G"),
         ("-Cold", "CoreSpec=1", "cpu=[78],"),
+        ("-Cnew -c4", "CoreSpec=*", "cpu=4,"),
         ("-G2 -N1 --exclusive", "Name=other", "gpu=2"),
     ],
 )
@@ -171,6 +172,7 @@ def test_a_list_of_node_counts_is_no_way_round(slurm, release):
     assert updated(slurm, job_id, "NumNodes=1-2")
     if release >= (23, 2):
         assert not updated(slurm, job_id, "NumNodes=1,4")
+        assert updated(slurm, slurm.submit("-H", "-N1,2", "-c4"), "NumNodes=1-4")
         job_id = slurm.submit("-H", "-N1,4", "-n4", "-c3")
         updated(slurm, job_id, "NumTasks=1 CPUsPerTask=8 NumCPUs=8")
         slurm.run("scontrol", "release", job_id)

@@ -51,6 +51,15 @@ bool CandidateEvaluator::surely_passes_on(const Trial& trial, std::int64_t fewes
   return frame[index(Placed::exact)] != 0;
 }
 
+bool CandidateEvaluator::is_unlisted(const Trial& trial, std::int64_t nodes) const {
+  const std::vector<std::int64_t>& listed = component.request->fine_print.node_counts;
+  // In an update, the list may be one that Slurm has since dropped.
+  return !listed.empty() && !outcome.binding->modifies &&
+         field(trial.edited, Field::nodes) == listed.front() &&
+         field(trial.edited, Field::max_nodes) == listed.back() &&
+         !std::ranges::binary_search(listed, nodes);
+}
+
 void CandidateEvaluator::complete(Trial& trial) {
   if (!std::exchange(trial.is_brief, false)) return;
   point_at(trial);
@@ -99,10 +108,8 @@ void CandidateEvaluator::try_fewer_nodes(Trial& trial) {
   const std::int64_t most = trial[Placed::most_nodes];
   const std::uint32_t mark = outcome.event_count;
   const std::int64_t last = std::max<std::int64_t>({fewest, idle - limits::kNodeCountsTried, 1});
-  const std::vector<std::int64_t>& listed = component.request->fine_print.node_counts;
-  const bool keeps_list = !listed.empty() && field(trial.edited, Field::nodes) == listed.front();
   for (std::int64_t nodes = idle - 1; nodes >= last; --nodes) {
-    if (keeps_list && !std::ranges::binary_search(listed, nodes)) continue;
+    if (is_unlisted(trial, nodes)) continue;
     place_on(trial, nodes, false);
     if (trial.fit() != Fit::Fits || !check(trial) || trial.denials > 0) {
       outcome.event_count = mark;

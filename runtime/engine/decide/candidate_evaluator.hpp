@@ -60,6 +60,9 @@ class CandidateEvaluator {
   // True only if the trial breaks no rule on any of these node counts.
   bool surely_passes_on(const Trial& trial, std::int64_t fewest, std::int64_t most);
 
+  // Whether the job lists its node counts, and not this one.
+  [[nodiscard]] bool is_unlisted(const Trial& trial, std::int64_t nodes) const;
+
   // Runs the rules on a placed trial. False if one faulted.
   [[gnu::always_inline]] bool check(Trial& trial) {
     trial.events = trial.is_brief ? trial.fused_events : run(ir::Function::Check, trial);

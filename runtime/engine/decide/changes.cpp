@@ -35,7 +35,7 @@ class ChangeWriter {
       const std::int64_t value = result_.fixed[index(field)];
       if (value != evaluator_.component.frame[index(field)]) decode(field, value);
     }
-    if (!request_.fine_print.node_counts.empty()) follow_node_list();
+    if (!request_.fine_print.node_counts.empty()) readers::slurm::settle_node_counts(request_);
     return changed_;
   }
 
@@ -99,16 +99,6 @@ class ChangeWriter {
     return compress_hosts(hosts);
   }
 
-  // A list outlives an edit that lowers its top, and no other.
-  [[gnu::cold]] void follow_node_list() {
-    const std::vector<std::int64_t>& counts = request_.fine_print.node_counts;
-    const std::int64_t most = request_.number(Field::max_nodes);
-    if (request_.number(Field::nodes) == counts.front() && most != kUnset && most < counts.back()) {
-      cut_nodes(counts.front(), most);
-    }
-    readers::slurm::settle_node_counts(request_);
-  }
-
   void cap_nodes() {
     const bool had_range = request_.has(Field::max_nodes);
     const std::int64_t least =
@@ -117,10 +107,6 @@ class ChangeWriter {
         result_.most_nodes == 0 ? request_.number(Field::max_nodes) : result_.most_nodes;
     // Slurm takes the top of a range, which would make the job larger than it was.
     if (!had_range && least < most) decode(Field::use_min_nodes, 1);
-    cut_nodes(least, most);
-  }
-
-  void cut_nodes(std::int64_t least, std::int64_t most) {
     const auto before = request_.numbers();
     readers::set_node_range(request_, least, most);
     for (std::size_t i = 0; i < before.size(); ++i) {

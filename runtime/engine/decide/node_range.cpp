@@ -17,6 +17,11 @@ class RangeCapper {
 
   void run(std::span<Trial> trials) {
     all_counts_.clear();
+    // A cap must end on a listed count, or it could leave only counts that were skipped.
+    skips_unlisted_ = std::ranges::none_of(trials, [&](const Trial& trial) {
+      return trial.status == TrialStatus::Passed &&
+             evaluator_.is_unlisted(trial, trial[Placed::nodes]);
+    });
     for_each_partition(evaluator_, trials, [&](std::span<Trial> partition) { survey(partition); });
     for (const NodeCounts& counts : all_counts_) tighten(counts);
     for (const NodeCounts& counts : all_counts_) settle(counts);
@@ -77,16 +82,19 @@ class RangeCapper {
     probe.placed = evaluator_.scratch.probe_frame.data();
     std::copy_n(trial.placed, kPlaced.size(), probe.placed);
     const std::uint32_t mark = outcome_.event_count;
+    std::int64_t passing = nodes;
     for (std::int64_t tried = 0; nodes != end && tried < limits::kNodeCountsTried; ++tried) {
-      evaluator_.place_on(probe, nodes + step, needs_pool(trial, nodes + step));
+      nodes += step;
+      if (skips_unlisted_ && evaluator_.is_unlisted(trial, nodes)) continue;
+      evaluator_.place_on(probe, nodes, needs_pool(trial, nodes));
       const bool passes =
           probe.fit() != Fit::Fits || (evaluator_.check(probe) && probe.denials == 0);
       if (!passes) broken = outcome_.first_denial(probe);
       outcome_.event_count = mark;
-      if (!passes) break;
-      nodes += step;
+      if (!passes) return passing;
+      passing = nodes;
     }
-    return nodes;
+    return nodes == end ? end : passing;
   }
 
   // A candidate has its say only if that leaves a count for itself and for the first candidate.
@@ -130,6 +138,7 @@ class RangeCapper {
   CandidateEvaluator& evaluator_;
   Outcome& outcome_;
   std::vector<NodeCounts>& all_counts_;
+  bool skips_unlisted_ = false;
   std::int64_t least_ = 0;
   std::int64_t most_ = kMax31;
 };

@@ -323,6 +323,15 @@ bool Variation::changes_only_numbers() const {
 
 void Variation::apply(Request& job) const {
   Request& request = component == 0 ? job : job.later_components[component - 1];
+  const bool inherits = job.dialect == &Dialect::kSlurm;
+  // Later components with the same limit most likely took it from this one, and take the new.
+  if (const Field field = changes[0].field;
+      inherits && (field == Field::time || field == Field::memory_per_node)) {
+    for (Request& later : std::span(job.later_components).subspan(component)) {
+      if (later.number(field) != request.number(field)) break;
+      later.unset(field);
+    }
+  }
   for (const auto [field, value] : std::span(changes).first(size)) {
     if (value == kUnset || info(field).largest == 0) leave_out(field, request);
     if (value == kUnset) continue;
@@ -340,7 +349,7 @@ void Variation::apply(Request& job) const {
       if (const std::optional<Field> flag = filled_flag_of(field)) request.unset(*flag);
     }
   }
-  if (job.dialect != &Dialect::kSlurm) return;
+  if (!inherits) return;
   const Request* previous = &job;
   for (Request& later : job.later_components) {
     later.inherit_fields(*std::exchange(previous, &later));

@@ -49,7 +49,7 @@ Job effective(Job changes, bool started) {
   unset_if(changes.pn_min_cpus, changes.pn_min_cpus == 0);
   unset_if(changes.min_nodes, started || changes.min_nodes == kUnlimited);
   unset_if(changes.max_nodes, started);
-  unset_if(changes.core_spec, started);
+  unset_if(changes.core_spec, started || changes.core_spec == kMax16);
   if (started) changes.req_nodes = changes.job_size_str = nullptr;
   return changes;
 }
@@ -175,6 +175,7 @@ Update::Update(const Job& job, const Job& changes, bool started)
 
 Job Update::with(const Job& changes) const {
   Job job = before_;
+  if (is_set(changes.min_nodes)) job.job_size_str = nullptr;
   for_each_member([&](const char*, auto member) {
     if (is_set(changes.*member)) job.*member = changes.*member;
   });

@@ -72,11 +72,11 @@ void collect_edited(const Expressions& in, const std::vector<check::Item>& items
       const Field field = *find_field(name.text);
       fields.insert(field);
       fields.merge(unset_with(edit->kind, field));
-      if (field == Field::nodes) fields.insert({Field::max_nodes, Field::node_step});
+      if (field == Field::nodes) fields.insert(Field::max_nodes);
       if (lowers_time_min(edit->kind, field)) fields.insert(Field::time_min);
       if (shapes_job(field)) {
         fields.insert(ir::kDerivedFields.begin(), ir::kDerivedFields.end());
-        fields.insert(Field::edits_conflict);
+        fields.insert({Field::edits_conflict, Field::node_step});
       }
       if (may_strand_rates(field)) {
         for (const Field rate : rates_for_gpus(in.program.cluster.slurm)) fields.insert(rate);
@@ -209,6 +209,7 @@ class EditLowering {
     if (std::ranges::any_of(fields, shapes_job)) {
       const bool type_alone = fields.size() == 1 && fields[0] == Field::gpu_type;
       rederive(values, type_alone ? type_matters() : build_.constant(1));
+      if (in_.program.cluster.slurm.has(SlurmTrait::lists_node_counts)) drop_node_list(values);
       // Neither a type nor CPUs contradict anything in a job that names none.
       if (edit.kind == ast::EditKind::Default && !type_alone &&
           info(fields[0]).group != EditGroup::Cpus) {
@@ -252,9 +253,13 @@ class EditLowering {
     } else if (kind == ast::EditKind::ClampMin) {
       values[Field::max_nodes] = build_.op(ir::Op::Max, in_.load(Field::max_nodes), count);
     }
-    // A list of counts becomes a range if either end moves.
-    if (!in_.program.cluster.slurm.has(SlurmTrait::lists_node_counts)) return;
-    const auto stays = [&](Field end) { return build_.op(ir::Op::Eq, values[end], in_.load(end)); };
+  }
+
+  // A list of node counts becomes a range if either end moves.
+  void drop_node_list(FieldValues& values) {
+    const auto stays = [&](Field end) {
+      return build_.op(ir::Op::Eq, value_in(values, end), in_.load(end));
+    };
     values[Field::node_step] =
         build_.select(build_.both(stays(Field::nodes), stays(Field::max_nodes)),
                       in_.load(Field::node_step), empty_value(build_, Field::node_step));

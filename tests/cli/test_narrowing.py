@@ -11,6 +11,7 @@ def rule(requirement):
 
 SHARE = rule("job.cores <= node.cores / node.gpus * job.gpus")
 ALL = 'default_partition = "batch", candidates = "all"'
+NAMED = 'default_partition = "batch", slurm = "24.11"'
 
 
 def test_a_partition_with_no_passing_class_leaves_the_list(decide):
@@ -105,8 +106,13 @@ def test_a_range_is_cut_to_the_counts_that_pass(decide):
     (rule("job.nodes == 2"), "1,3", None),
 ])
 def test_a_list_of_node_counts_gains_none_from_a_cap(decide, body, asked, left):
-    decision = decide(body, f"-N {asked}", cluster='default_partition = "batch", slurm = "24.11"')
+    decision = decide(body, f"-N {asked}", cluster=NAMED)
     assert (decision.option("nodes") if decision["verdict"] == "accept" else None) == left
+
+
+def test_an_edit_that_shortens_a_list_is_quoted_for_the_range_that_is_left(decide):
+    decision = decide("set tasks = 2", "-N1,3", cluster=NAMED)
+    assert (decision.option("nodes"), decision["candidates"][0]["nodes"]) == ("1-2", 2)
 
 
 def test_the_least_nodes_are_not_raised_where_that_would_add_tasks(decide):
@@ -119,11 +125,10 @@ def test_the_least_nodes_are_not_raised_where_that_would_add_tasks(decide):
 
 @pytest.mark.parametrize("field", ["qos", "reservation"])
 def test_a_list_cannot_hide_a_name_from_a_rule(decide, field):
-    named = {"cluster": 'default_partition = "batch", slurm = "24.11"'}
     one, both = decide(rule(f'job.{field} != "high"'), f"--{field}=low", f"--{field}=high,low",
-                       **named)
+                       cluster=NAMED)
     assert (one.rules(), both.rules()) == ([], ["gpol.name_list"])
-    assert decide("", f"--{field}=high,low", **named)["verdict"] == "accept"
+    assert decide("", f"--{field}=high,low", cluster=NAMED)["verdict"] == "accept"
 
 
 def test_a_class_whose_cap_would_leave_the_first_no_count_is_excluded(decide):

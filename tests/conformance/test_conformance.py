@@ -24,7 +24,7 @@ CEILINGS = {
     "never started, and warned": dict(zip(RELEASES, [48, 48, 114, 98])),
 }
 
-# The cases that miss a figure which should hold in all. docs/placement.md gives their causes.
+# The cases that miss a figure which should hold in all. docs/placement.md counts them.
 KNOWN_MISSES = {
     ("unseen", "22.05", "ran, and accepted"): [930],
     ("unseen", "24.11", "ran, and accepted"): [9, 1405],

@@ -10,6 +10,11 @@ EventRange CandidateEvaluator::run(ir::Function function, const Trial& trial) {
   return emit([&] { call(function); });
 }
 
+void CandidateEvaluator::run_placement(const Trial& trial) {
+  point_at(trial);
+  call(ir::Function::Place);
+}
+
 ir::Event* CandidateEvaluator::add_room_for_events() {
   outcome.events.resize(2 * (std::size_t{outcome.event_count} + tables.most_events));
   return outcome.events.data() + outcome.event_count;
@@ -61,9 +66,7 @@ bool CandidateEvaluator::is_unlisted(const Trial& trial, std::int64_t nodes) con
 }
 
 void CandidateEvaluator::complete(Trial& trial) {
-  if (!std::exchange(trial.is_brief, false)) return;
-  point_at(trial);
-  call(ir::Function::Place);
+  if (std::exchange(trial.is_brief, false)) run_placement(trial);
 }
 
 Wide CandidateEvaluator::evaluate(const Trial& trial, ir::Value value, std::int64_t* placed) {

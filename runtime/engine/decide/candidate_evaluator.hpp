@@ -75,8 +75,8 @@ class CandidateEvaluator {
     return !has_fault(trial.events);
   }
 
-  // Fills in the slots that fused code leaves out. Placing emits nothing, so this and render() may
-  // be called while events are being read.
+  // Fills in the slots that fused code leaves out. This and render() may be called while events are
+  // being read.
   void complete(Trial& trial);
 
   // Reads an expression of the program on a placed trial's frames. `placed` replaces the trial's.
@@ -151,6 +151,8 @@ class CandidateEvaluator {
     scratch.machine.candidate = candidate(trial).constants;
   }
 
+  // It emits nothing, so it needs no room for events and moves none.
+  void run_placement(const Trial& trial);
   EventRange run(ir::Function function, const Trial& trial);
   [[gnu::always_inline]] EventRange run(ir::EntryPoint code, const Trial& trial) {
     point_at(trial);
@@ -168,7 +170,7 @@ class CandidateEvaluator {
     const ir::EntryPoint code = fused(routine, trial);
     if (code != nullptr) trial.fused_events = run(code, trial);
     trial.is_brief = code != nullptr && !scratch.machine.faulted;
-    if (!trial.is_brief) run(ir::Function::Place, trial);
+    if (!trial.is_brief) run_placement(trial);
   }
 
   // Matches the candidate and writes its walk slots. False if it is not to be placed.

@@ -100,14 +100,14 @@ class ChangeWriter {
   }
 
   void cap_nodes() {
+    const auto before = request_.numbers();
     const bool had_range = request_.has(Field::max_nodes);
     const std::int64_t least =
         std::max<std::int64_t>({request_.number(Field::nodes), result_.least_nodes, 1});
     const std::int64_t most =
         result_.most_nodes == 0 ? request_.number(Field::max_nodes) : result_.most_nodes;
     // Slurm takes the top of a range, which would make the job larger than it was.
-    if (!had_range && least < most) decode(Field::use_min_nodes, 1);
-    const auto before = request_.numbers();
+    if (!had_range && least < most) request_.set_number(Field::use_min_nodes, 1);
     readers::set_node_range(request_, least, most);
     for (std::size_t i = 0; i < before.size(); ++i) {
       if (before[i] != request_.numbers()[i]) changed_.set(i);

@@ -191,4 +191,23 @@ TEST_CASE("a request past a limit is refused, naming it") {
   }
 }
 
+TEST_CASE("a later component inherits the fields that the table of options says it does") {
+  using slurm::Option;
+  for (const Option& option : slurm::all_options()) {
+    if (option.reading < Option::Reading::Text || option.reading > Option::Reading::List) continue;
+    Request first;
+    if (is_text(info(option.field).kind)) {
+      first.set_text(option.field, "x");
+    } else if (is_list(info(option.field).kind)) {
+      first.set_item(option.field, "x");
+    } else {
+      first.set_number(option.field, 1);
+    }
+    Request later;
+    later.inherit_fields(first);
+    CAPTURE(option.name);
+    CHECK(later.has(option.field) == (option.scope == Option::Scope::Inherited));
+  }
+}
+
 }  // namespace gpol::readers::test

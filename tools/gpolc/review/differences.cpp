@@ -42,8 +42,8 @@ class DecisionComparer {
   DecisionComparer(const Decided& before, const Decided& after) : sides_{before, after} {}
 
   std::vector<analysis::Difference> run() {
-    if (sides_[0].report.lets_through != sides_[1].report.lets_through) {
-      compare_refusal(sides_[0].report.lets_through ? 1 : 0);
+    if (report(0).lets_through != report(1).lets_through) {
+      compare_refusal(report(0).lets_through ? 1 : 0);
     } else if (report(0).verdict != report(1).verdict) {
       found_.push_back({Change::Verdict, "the verdict `error`", "", outcome(0), outcome(1)});
     } else if (report(0).verdict == engine::Verdict::Accept) {

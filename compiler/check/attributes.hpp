@@ -24,6 +24,7 @@ inline constexpr auto kAttributes = [] {
   return std::to_array<AttributeInfo>({
       {Cluster, "default_partition", Text, "", Naming::Partition},
       {Cluster, "candidates", Text, ""},
+      {Cluster, "limits", Text, ""},
       {Cluster, "on_error", Text, ""},
       {Cluster, "schedules_memory", Bool, ""},
       {Cluster, "slurm", Text, ""},

@@ -39,7 +39,8 @@ struct Meaning {
     Constant,  // a Constant
     Fit,       // a Fit
     Trait,     // a SlurmTrait
-    Time,      // job.time
+    HardLimits,
+    Time,  // job.time
     WantsGpus,
     Account,  // job.account
     GpuType,  // job.gpu_type

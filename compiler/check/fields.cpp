@@ -115,6 +115,7 @@ Readables make_placement_fields() {
   for (std::uint32_t i = 0; i < kSlurmTraits.size(); ++i) {
     add("release.", kSlurmTraits[i].name, SlotKind::Flag, Is::Trait, i);
   }
+  add("limits.", "hard", SlotKind::Flag, Is::HardLimits, 0);
   for (std::uint32_t i = 0; i < kPlaced.size(); ++i) {
     if (!kPlaced[i].name.starts_with(kWalkPrefix)) continue;
     add("walk.", kPlaced[i].name.substr(kWalkPrefix.size()), kPlaced[i].kind, Is::Placed, i);

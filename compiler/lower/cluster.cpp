@@ -63,6 +63,7 @@ class ClusterReader {
     static_cast<Declared&>(cluster_) = values.declared();
     default_partition_ = values.text("default_partition");
     cluster_.all_candidates = values.is_second("candidates", "narrow", "all");
+    cluster_.hard_limits = values.is_second("limits", "estimate", "hard");
     cluster_.accept_on_error = values.is_second("on_error", "reject", "accept");
     cluster_.schedules_memory = values.flag("schedules_memory").value_or(true);
     if (const std::optional<std::string> name = values.text("slurm")) {

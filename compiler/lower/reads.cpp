@@ -69,6 +69,7 @@ Datum Expressions::lower_name(ExprId id) {
     case Is::Fit: return build.number({which, 1});
     case Is::Trait:
       return build.number({program.cluster.slurm.has(static_cast<SlurmTrait>(which)) ? 1 : 0, 1});
+    case Is::HardLimits: return build.number({program.cluster.hard_limits ? 1 : 0, 1});
     case Is::Time: return time_limit();
     case Is::WantsGpus: return *placement("wants_gpus");
     case Is::Account: {

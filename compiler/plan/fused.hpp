@@ -14,7 +14,7 @@ enum class Fused : std::uint8_t {
   Judge,    // place, check and charge, fit or not, where walk_nodes is 0; stores kJudgedSlots
   JudgeOn,  // the same where walk_nodes is not 0
   // Takes a range of node counts in fewest_nodes and most_nodes. Sets `exact` only if the check
-  // function emits no denial and no fault on any of them.
+  // function emits no denial and no fault on any of them, and none leaves Slurm a choice.
   Survey,
 };
 inline constexpr std::size_t kFusedCount = 4;
@@ -24,6 +24,6 @@ inline constexpr std::array kJudgedSlots{
     Placed::fit,          Placed::nodes,        Placed::gpus,        Placed::fewest_nodes,
     Placed::most_nodes,   Placed::never_starts, Placed::nodes_low,   Placed::nodes_high,
     Placed::prefers_most, Placed::needed_cpus,  Placed::needed_gpus, Placed::offered_cpus,
-    Placed::offered_gpus};
+    Placed::offered_gpus, Placed::leaves_choice};
 
 }  // namespace gpol::ir

@@ -60,7 +60,8 @@ void Fuser::begin(const Candidate* candidate, Value nodes) {
   candidate_ = candidate;
   frames_ = edited_;
   const Value zero = graph_.constant(0);
-  for (const Placed slot : {Placed::walk_required, Placed::walk_mixed, Placed::walk_counted}) {
+  for (const Placed slot : {Placed::walk_required, Placed::walk_mixed, Placed::walk_counted,
+                            Placed::walk_cores, Placed::walk_gpus}) {
     placed(slot) = zero;
   }
   placed(Placed::walk_available) = graph_.load(
@@ -103,8 +104,10 @@ Steps Fuser::survey(Value nodes) {
   const auto end = [&](Placed slot) {
     return graph_.load({Space::Placed, index(slot)}, node_counts_);
   };
-  const Bounds refuses = bounds_of(graph_, may_refuse(now(Function::Check)), nodes,
-                                   {end(Placed::fewest_nodes), end(Placed::most_nodes)});
+  const Value doubt =
+      graph_.binary(Op::Or, may_refuse(now(Function::Check)), placed(Placed::leaves_choice));
+  const Bounds refuses =
+      bounds_of(graph_, doubt, nodes, {end(Placed::fewest_nodes), end(Placed::most_nodes)});
   return {{.values = {graph_.negation(refuses.high)},
            .slots = {{Space::Placed, index(Placed::exact)}}}};
 }

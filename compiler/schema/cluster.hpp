@@ -61,6 +61,7 @@ struct Partition : Declared {
 struct Cluster : Declared {
   std::optional<std::uint32_t> default_partition;
   bool all_candidates = false;  // `candidates = "all"`
+  bool hard_limits = false;     // `limits = "hard"`
   bool accept_on_error = false;
   bool schedules_memory = true;
   SlurmRelease slurm;

@@ -39,6 +39,8 @@ inline constexpr std::size_t kLineBytes = std::size_t{64} << 20;  // of JSON Lin
 inline constexpr std::size_t kConstraintTerms = 1000;
 // An open node range is capped where this many counts either side of its own have been tried.
 inline constexpr long kNodeCountsTried = 10'000;
+// Under hard limits: on one node count, and on all those either side of a job's own.
+inline constexpr long kAllocationsTried = 20'000;
 // The search for suggestions stops after the work of so many placements.
 inline constexpr std::size_t kSuggestionWork = 100'000;
 

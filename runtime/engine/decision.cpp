@@ -260,6 +260,19 @@ std::string Decision::render(const Trial& trial, ir::Guarded text) {
   return std::string(state_->outcome.symbols.text(static_cast<ir::Handle>(*handle)));
 }
 
+std::optional<Trial> Decision::find_breach(const Trial& trial, ir::Guarded holds) {
+  std::optional<Trial> breach;
+  const auto keeps = [&](const Trial& allocation) {
+    if (evaluate(allocation, holds).value_or(0) == 0) breach = allocation;
+    return !breach;
+  };
+  if (keeps(trial) && state_->outcome.tables->hard_limits) {
+    CandidateEvaluator evaluator = state_->evaluator(trial.component);
+    for_each_allocation(evaluator, trial, Allocations::Every, keeps);
+  }
+  return breach;
+}
+
 Quote Decision::charge(const Trial& trial, std::uint32_t charge) const {
   return quote_on(state_->outcome, trial, charge).value_or(Quote{Quote::Kind::NoAmount});
 }

@@ -51,6 +51,7 @@ PolicyTables::PolicyTables(const ir::Program& program)
       has_charges(!program.charge_terms.empty()),
       has_inputs(!program.inputs.empty()),
       rules_read_placement(program.rules_read_placement),
+      hard_limits(program.cluster.hard_limits),
       read(fields_read_by(program)),
       first_candidate(program.cluster.partitions.size() + 1),
       nodes(program.cluster),

@@ -37,6 +37,7 @@ struct PolicyTables {
   bool has_charges = false;
   bool has_inputs = false;
   bool rules_read_placement = false;
+  bool hard_limits = false;
   bool edits_change_matching = false;
   bool has_several_types = false;  // some class has more than one GPU type
   FieldSet edited;

@@ -104,6 +104,12 @@ Problem refuse_name_list(Field field) {
           .hint = "give one name"};
 }
 
+Problem refuse_unbounded() {
+  return {.rule = std::string(kUnboundedRule),
+          .message = "the site's rules could not be checked on all that Slurm might give this job",
+          .hint = "give the number of nodes, and the tasks and GPUs for each node"};
+}
+
 Problem refuse_input(const ir::Input& input, std::string_view value) {
   const bool fact = input.kind == ast::InputKind::Fact;
   const auto meant = closest(value, input.choices);

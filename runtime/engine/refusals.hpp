@@ -13,6 +13,7 @@ namespace gpol::engine {
 
 inline constexpr std::string_view kNoPartitionRule = "slurm.no_partition";
 inline constexpr std::string_view kFaultRule = "gpol.fault";
+inline constexpr std::string_view kUnboundedRule = "gpol.unbounded";
 
 constexpr std::string_view misfit_rule(Fit fit) {
   switch (fit) {
@@ -32,6 +33,7 @@ Problem refuse_no_partition(const Cluster& cluster, const Request& request);
 Problem refuse_gpu_type(const Cluster& cluster, std::span<const std::uint32_t> partitions,
                         std::string_view type);
 Problem refuse_name_list(Field field);
+Problem refuse_unbounded();
 Problem refuse_input(const ir::Input& input, std::string_view value);
 Problem refuse_unknown_fact(const ir::Program& program, std::string_view name);
 

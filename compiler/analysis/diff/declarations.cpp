@@ -52,6 +52,7 @@ class DeclarationComparer {
     if (old_.all_candidates != new_.all_candidates)
       add("the cluster's `candidates`", every_sample());
     if (old_.accept_on_error != new_.accept_on_error) add("the cluster's `on_error`", {});
+    if (old_.hard_limits != new_.hard_limits) add("the cluster's `limits`", every_sample());
     if (old_.slurm != new_.slurm) add("the cluster's `slurm`", every_sample());
     compare_partitions();
     for_each_name(old_.nodes, new_.nodes, [this](auto&&... pair) { compare_classes(pair...); });

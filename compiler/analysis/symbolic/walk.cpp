@@ -66,6 +66,11 @@ WalkSlots start_walk(const ScopedCandidate& where, const Frame& fields, const st
   // An example shows the count of an idle cluster, which for one class is left to placement.
   set(Placed::walk_nodes,
       where.scope.breadth == Breadth::Every ? nodes : terms.choose(pooled, nodes, zero));
+  // Placement brings any two numbers within the bounds, where the engine checks every allocation.
+  const bool any_allocation =
+      counts == Counts::AloneOrPooled && where.program().cluster.hard_limits;
+  set(Placed::walk_cores, any_allocation ? unknown("cores", {0, kMax31}) : zero);
+  set(Placed::walk_gpus, any_allocation ? unknown("gpus", {0, kMax31}) : zero);
   return walk;
 }
 

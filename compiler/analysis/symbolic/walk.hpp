@@ -24,7 +24,8 @@ struct Routing {
 Trial with_own_edits(const ScopedCandidate& where, std::optional<std::uint32_t> left_out = {});
 // With the edits that another candidate has fixed, likewise.
 Trial with_edits_of(const Trial& lead, const ScopedCandidate& where);
-// With these edits, and whichever GPU type and node count narrowing may then settle on.
+// With these edits, and whichever GPU type and node count narrowing may then settle on. Under hard
+// limits, on any allocation within the bounds.
 Trial after_narrowing(const ScopedCandidate& where, Edited edited);
 // With anything at all in `fields`: covers every candidate's edits, narrowing, and updates.
 Trial with_any_edits(const ScopedCandidate& where, std::span<const Field> fields);

@@ -64,6 +64,7 @@ class Matcher {
     placed[index(Placed::walk_counted)] = counts_nodes() ? separate_counts() : 0;
     placed[index(Placed::walk_nodes)] = 0;
     placed[index(Placed::walk_pooled)] = 0;
+    placed[index(Placed::walk_cores)] = placed[index(Placed::walk_gpus)] = 0;
   }
 
   // Why read() failed, or else why no class of this partition is available. It names the features

@@ -40,7 +40,16 @@ void CandidateEvaluator::examine_on(Trial& trial, std::int64_t nodes, bool poole
 void CandidateEvaluator::place_on(Trial& trial, std::int64_t nodes, bool pooled) {
   trial.placed[index(Placed::walk_nodes)] = nodes;
   trial.placed[index(Placed::walk_pooled)] = pooled ? 1 : 0;
+  trial.placed[index(Placed::walk_cores)] = 0;
   place(trial, nodes == 0 ? ir::Fused::Judge : ir::Fused::JudgeOn);
+}
+
+void CandidateEvaluator::allocate(Trial& trial, std::int64_t gpus, std::int64_t cores) {
+  ++scratch.placements;
+  trial.placed[index(Placed::walk_gpus)] = gpus;
+  trial.placed[index(Placed::walk_cores)] = cores;
+  trial.is_brief = false;
+  run_placement(trial);
 }
 
 bool CandidateEvaluator::surely_passes_on(const Trial& trial, std::int64_t fewest,
@@ -54,6 +63,13 @@ bool CandidateEvaluator::surely_passes_on(const Trial& trial, std::int64_t fewes
   frame[index(Placed::most_nodes)] = most;
   survey(&scratch.machine);
   return frame[index(Placed::exact)] != 0;
+}
+
+Trial CandidateEvaluator::probe(const Trial& trial) {
+  Trial copy = trial;
+  copy.placed = scratch.probe_frame.data();
+  std::copy_n(trial.placed, kPlaced.size(), copy.placed);
+  return copy;
 }
 
 bool CandidateEvaluator::is_unlisted(const Trial& trial, std::int64_t nodes) const {
@@ -114,7 +130,7 @@ void CandidateEvaluator::try_fewer_nodes(Trial& trial) {
   for (std::int64_t nodes = idle - 1; nodes >= last; --nodes) {
     if (is_unlisted(trial, nodes)) continue;
     place_on(trial, nodes, false);
-    if (trial.fit() != Fit::Fits || !check(trial) || trial.denials > 0) {
+    if (trial.fit() != Fit::Fits || !check_all(trial) || trial.denials > 0) {
       outcome.event_count = mark;
       continue;
     }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "engine/decide/allocations.hpp"
 #include "engine/decide/scratch.hpp"
 
 namespace gpol::engine {
@@ -32,6 +33,7 @@ class CandidateEvaluator {
     trial.denials = 0;
     trial.edits = edits;
     trial.events = {};
+    trial.counts = {};
     trial.edited = edited;
   }
 
@@ -60,6 +62,9 @@ class CandidateEvaluator {
   // True only if the trial breaks no rule on any of these node counts.
   bool surely_passes_on(const Trial& trial, std::int64_t fewest, std::int64_t most);
 
+  // A copy to place elsewhere. It lasts until the next call.
+  Trial probe(const Trial& trial);
+
   // Whether the job lists its node counts, and not this one.
   [[nodiscard]] bool is_unlisted(const Trial& trial, std::int64_t nodes) const;
 
@@ -74,6 +79,22 @@ class CandidateEvaluator {
     trial.denials = denials;
     return !has_fault(trial.events);
   }
+
+  // The same on every allocation that Slurm could make on its node count. It is left on one that
+  // breaks a rule, if there is such, and else on its estimate.
+  [[gnu::always_inline]] bool check_all(Trial& trial) {
+    if (!check(trial)) return false;
+    if (trial[Placed::leaves_choice] != 0 && trial.denials == 0 && tables.rules_read_placement)
+        [[unlikely]] {
+      check_allocations(*this, trial);
+    }
+    return true;
+  }
+
+  // Places it again, on the allocation within its bounds that is nearest to this one; on its
+  // estimate if `cores` is 0.
+  void allocate(Trial& trial, std::int64_t gpus, std::int64_t cores);
+  EventRange run_charges(const Trial& trial) { return run(ir::Function::Charge, trial); }
 
   // Fills in the slots that fused code leaves out. This and render() may be called while events are
   // being read.
@@ -204,7 +225,7 @@ class CandidateEvaluator {
   [[gnu::always_inline]] void place_and_judge(Trial& trial) {
     place(trial, ir::Fused::Judge);
     if (trial.fit() == Fit::TooFewNodes && has_room_for_another_class(trial)) {
-      check(trial);
+      check_all(trial);
       trial.status = trial.denials > 0 ? TrialStatus::Denied : TrialStatus::Spare;
       return;
     }
@@ -228,11 +249,11 @@ class CandidateEvaluator {
       return;
     }
     if (has_fault(trial.edits)) return record_fault(trial, trial.edits);
-    if (!check(trial)) return record_fault(trial, trial.events);
+    if (!check_all(trial)) return record_fault(trial, trial.events);
     trial.status = trial.denials > 0 ? TrialStatus::Denied : TrialStatus::Passed;
     if (trial.denials > 0 || !tables.has_charges) return;
-    const EventRange charges = trial.is_brief ? EventRange{trial.events.end, trial.fused_events.end}
-                                              : run(ir::Function::Charge, trial);
+    const EventRange charges =
+        trial.is_brief ? EventRange{trial.events.end, trial.fused_events.end} : run_charges(trial);
     trial.events.end = charges.end;
     if (has_fault(charges)) record_fault(trial, charges);
     if (charges.end - charges.begin > 1) weigh_charges(charges);

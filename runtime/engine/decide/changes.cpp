@@ -44,6 +44,8 @@ class ChangeWriter {
     if (result_.route != nullptr || evaluator_.component.partitions.size() > 1) narrow_partitions();
     if (result_.trials.size() > 1) exclude_hosts();
     if (result_.caps_nodes()) cap_nodes();
+    // With it, Slurm goes past the job's greatest node count.
+    if (evaluator_.tables.hard_limits) std::erase(request_.other_options, "--spread-job");
     return changed_;
   }
 

@@ -1,6 +1,7 @@
 #include "engine/decide/narrowing.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace gpol::engine {
 namespace {
@@ -53,7 +54,9 @@ class Narrower {
       return false;
     }
     if (evaluator_.tables.has_several_types) pin_type();
-    if (evaluator_.tables.rules_read_placement) cap_node_range(evaluator_, trials_);
+    const bool hard = evaluator_.tables.hard_limits;
+    if (hard) drop_unlike_partitions();
+    if (hard || evaluator_.tables.rules_read_placement) cap_node_range(evaluator_, trials_);
     if (any_is(trials_, TrialStatus::Denied)) {
       if (evaluator_.tables.has_several_types) drop_divided_classes();
       drop_unsafe_partitions();
@@ -90,8 +93,7 @@ class Narrower {
       const auto denied = std::ranges::find(types, TrialStatus::Denied, &Trial::status);
       if (rule || denied == types.end()) return;
       for (const Trial& trial : types) {
-        const bool usable = trial.status == TrialStatus::Passed || is_spare(trial);
-        if (usable && (type_of(trial) == type_of(lead_) || !can_exclude(trial))) {
+        if (trial.is_usable() && (type_of(trial) == type_of(lead_) || !can_exclude(trial))) {
           rule = outcome_.first_denial(*denied);
         }
       }
@@ -128,6 +130,35 @@ class Narrower {
   void examine_all(std::int64_t* edited) {
     for (Trial& trial : trials_) evaluator_.examine(trial, edited, evaluator_.result.edits);
     pool_all();
+  }
+
+  // What a partition makes of the job, and Slurm then keeps when it tries the next of a list.
+  [[nodiscard]] auto sticking_settings(const Trial& trial) const {
+    const Partition& partition =
+        outcome_.program->cluster.partitions[evaluator_.candidate(trial).partition];
+    const auto lacks = [&](Field field) { return evaluator_.field(trial.edited, field) == kUnset; };
+    const auto when = [](bool applies, std::optional<std::int64_t> setting) {
+      return applies ? setting : std::nullopt;
+    };
+    const bool has_gpus = trial[Placed::gpus] > 0;
+    return std::tuple(partition.whole_nodes, partition.max_memory_per_cpu,
+                      when(has_gpus && lacks(Field::cpus_per_gpu), partition.default_cpus_per_gpu),
+                      when(has_gpus, partition.default_memory_per_gpu),
+                      when(lacks(Field::time),
+                           partition.default_time ? partition.default_time : partition.max_time));
+  }
+
+  void drop_unlike_partitions() {
+    const Trial* first = nullptr;
+    for_each_partition(evaluator_, trials_, [&](std::span<Trial> partition) {
+      const auto passed = std::ranges::find(partition, TrialStatus::Passed, &Trial::status);
+      if (passed == partition.end()) return;
+      if (first == nullptr) {
+        first = &*passed;
+      } else if (sticking_settings(*passed) != sticking_settings(*first)) {
+        drop_passed(partition);
+      }
+    });
   }
 
   // Hosts are excluded whole, so one denied GPU type takes the others of its class along, and a

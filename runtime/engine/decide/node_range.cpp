@@ -13,7 +13,8 @@ class RangeCapper {
   explicit RangeCapper(CandidateEvaluator& evaluator)
       : evaluator_(evaluator),
         outcome_(evaluator.outcome),
-        all_counts_(evaluator.scratch.node_counts) {}
+        all_counts_(evaluator.scratch.node_counts),
+        hard_(evaluator.tables.hard_limits) {}
 
   void run(std::span<Trial> trials) {
     all_counts_.clear();
@@ -23,6 +24,10 @@ class RangeCapper {
              evaluator_.is_unlisted(trial, trial[Placed::nodes]);
     });
     for_each_partition(evaluator_, trials, [&](std::span<Trial> partition) { survey(partition); });
+    // The first candidate is one that holds the job alone.
+    const auto first = std::ranges::find(all_counts_, TrialStatus::Passed,
+                                         [](const NodeCounts& each) { return each.trial->status; });
+    if (first != all_counts_.end()) std::rotate(all_counts_.begin(), first, first + 1);
     for (const NodeCounts& counts : all_counts_) tighten(counts);
     for (const NodeCounts& counts : all_counts_) settle(counts);
     evaluator_.result.least_nodes = static_cast<std::int32_t>(least_);
@@ -32,15 +37,21 @@ class RangeCapper {
  private:
   void survey(std::span<Trial> partition) {
     std::int64_t usable = 0;
+    std::int64_t classes = 0;
+    std::int64_t fewest_of_any = kMax31;
     for_each_class(evaluator_, partition, [&](std::span<Trial> types) {
-      const auto found = std::ranges::find_if(types, [](const Trial& trial) {
-        return trial.status == TrialStatus::Passed || trial.status == TrialStatus::Spare;
-      });
-      if (found != types.end()) usable += (*found)[Placed::walk_available];
+      const auto found = std::ranges::find_if(types, &Trial::is_usable);
+      if (found == types.end()) return;
+      usable += (*found)[Placed::walk_available];
+      ++classes;
+      for (const Trial& trial : types) {
+        if (trial.is_usable()) fewest_of_any = std::min(fewest_of_any, trial[Placed::fewest_nodes]);
+      }
     });
+    const bool mixes = hard_ && classes > 1 && any_is(partition, TrialStatus::Passed);
 
     for (Trial& trial : partition) {
-      if (trial.status != TrialStatus::Passed) continue;
+      if (mixes ? !trial.is_usable() : trial.status != TrialStatus::Passed) continue;
       const std::int64_t idle = trial[Placed::nodes];
       NodeCounts counts{&trial, std::min(idle, trial[Placed::fewest_nodes]),
                         std::max(idle, trial[Placed::most_nodes])};
@@ -53,7 +64,10 @@ class RangeCapper {
       if (trial.pooled && trial[Placed::prefers_most] != 0) {
         counts.fewest = std::min(counts.fewest, trial[Placed::nodes_low]);
       }
-      if (!can_cap(trial)) counts.fewest = counts.most = idle;
+      counts.fewest_alone = trial.status == TrialStatus::Passed ? counts.fewest : 0;
+      // Beside larger nodes, fewer of its own will do.
+      if (mixes) counts.fewest = std::min(counts.fewest, std::max<std::int64_t>(fewest_of_any, 2));
+      if (!hard_ && !can_cap(trial)) counts.fewest = counts.most = counts.fewest_alone = idle;
       counts.first_passing = last_that_passes(trial, counts.fewest, -1, counts.rule_below);
       counts.last_passing = last_that_passes(trial, counts.most, 1, counts.rule_above);
       all_counts_.push_back(counts);
@@ -66,29 +80,32 @@ class RangeCapper {
     return gpus <= 0 || trial[Placed::nodes] <= gpus;
   }
 
-  static bool needs_pool(const Trial& trial, std::int64_t nodes) {
-    return trial.pooled || nodes > trial[Placed::walk_available];
+  // Hard limits do not rely on the model to rule a count out.
+  [[nodiscard]] bool needs_pool(const Trial& trial, std::int64_t nodes) const {
+    return trial.pooled || nodes > trial[Placed::walk_available] ||
+           (hard_ && (nodes < trial[Placed::fewest_nodes] || nodes > trial[Placed::most_nodes]));
   }
 
   // Goes from the trial's own count towards `end`. A count that Slurm cannot give breaks no rule.
   std::int64_t last_that_passes(const Trial& trial, std::int64_t end, std::int64_t step,
                                 std::uint32_t& broken) {
     std::int64_t nodes = trial[Placed::nodes];
-    if (nodes == end ||
+    if (nodes == end || !evaluator_.tables.rules_read_placement ||
         evaluator_.surely_passes_on(trial, std::min(nodes, end), std::max(nodes, end))) {
       return end;
     }
-    Trial probe = trial;
-    probe.placed = evaluator_.scratch.probe_frame.data();
-    std::copy_n(trial.placed, kPlaced.size(), probe.placed);
+    Trial probe = evaluator_.probe(trial);
     const std::uint32_t mark = outcome_.event_count;
+    const std::uint64_t& placements = evaluator_.scratch.placements;
+    const std::uint64_t last_placement = placements + limits::kAllocationsTried;
     std::int64_t passing = nodes;
     for (std::int64_t tried = 0; nodes != end && tried < limits::kNodeCountsTried; ++tried) {
+      if (hard_ && placements > last_placement) break;
       nodes += step;
       if (skips_unlisted_ && evaluator_.is_unlisted(trial, nodes)) continue;
       evaluator_.place_on(probe, nodes, needs_pool(trial, nodes));
       const bool passes =
-          probe.fit() != Fit::Fits || (evaluator_.check(probe) && probe.denials == 0);
+          probe.fit() != Fit::Fits || (evaluator_.check_all(probe) && probe.denials == 0);
       if (!passes) broken = outcome_.first_denial(probe);
       outcome_.event_count = mark;
       if (!passes) return passing;
@@ -99,13 +116,18 @@ class RangeCapper {
 
   // A candidate has its say only if that leaves a count for itself and for the first candidate.
   void tighten(const NodeCounts& counts) {
-    const bool raises =
-        counts.first_passing > counts.fewest && !evaluator_.grows_with_least_nodes(*counts.trial);
+    if (!can_cap(*counts.trial)) return;
+    // The job is not made larger for the sake of a mixture with a later class.
+    const bool is_first = &counts == &all_counts_.front();
+    const bool raises = counts.first_passing > (is_first ? counts.fewest : counts.fewest_alone) &&
+                        counts.trial->status == TrialStatus::Passed &&
+                        !evaluator_.grows_with_least_nodes(*counts.trial);
     const std::int64_t least = raises ? std::max(least_, counts.first_passing) : least_;
     const std::int64_t most =
         counts.last_passing < counts.most ? std::min(most_, counts.last_passing) : most_;
     const auto leaves_one = [&](const NodeCounts& other) {
-      return std::max(least, other.first_passing) <= std::min(most, other.last_passing);
+      return std::max({least, other.first_passing, other.fewest_alone}) <=
+             std::min(most, other.last_passing);
     };
     if (!leaves_one(counts) || !leaves_one(all_counts_.front())) return;
     if (least != least_) evaluator_.result.least_rule = counts.rule_below;
@@ -120,15 +142,17 @@ class RangeCapper {
     Trial& trial = *counts.trial;
     const std::int64_t low = std::max(least_, counts.fewest);
     const std::int64_t high = std::min(most_, counts.most);
+    trial.counts = {low, high};
     if (low > high) {
-      trial.status = TrialStatus::Dropped;
+      if (trial.status == TrialStatus::Passed) trial.status = TrialStatus::Dropped;
       return;
     }
     std::int64_t nodes = std::clamp(trial[Placed::nodes], low, high);
     const bool spills = low < counts.first_passing || high > counts.last_passing;
     if (spills)
       nodes = high > counts.last_passing ? counts.last_passing + 1 : counts.first_passing - 1;
-    if (nodes == trial[Placed::nodes]) return;
+    if (!spills && nodes < counts.fewest_alone) trial.status = TrialStatus::Spare;
+    if (nodes == trial[Placed::nodes] || (!spills && trial.status == TrialStatus::Spare)) return;
     evaluator_.examine_on(trial, nodes, needs_pool(trial, nodes));
     evaluator_.complete(trial);
     trial.placed[index(Placed::exact)] = 0;
@@ -138,6 +162,7 @@ class RangeCapper {
   CandidateEvaluator& evaluator_;
   Outcome& outcome_;
   std::vector<NodeCounts>& all_counts_;
+  bool hard_;
   bool skips_unlisted_ = false;
   std::int64_t least_ = 0;
   std::int64_t most_ = kMax31;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/bind/binding.hpp"
 #include "engine/decide/trial.hpp"
 #include "engine/policy_tables.hpp"
+#include "engine/quote.hpp"
 
 namespace gpol::engine {
 
@@ -80,6 +82,9 @@ struct Outcome {
   std::vector<std::int64_t> frames;         // by trial
   ir::Symbols symbols;                      // the text and lists that edits made
   std::vector<std::int64_t> pinned_frames;  // by component
+  // Under hard limits, by component and charge: the range over allocations other than the
+  // estimates.
+  std::vector<std::optional<Quote>> other_quotes;
 
   // `on_error` excuses the policy's faults alone, since a user can spoil a request at will. A
   // component that is rejected gains nothing from another's fault.

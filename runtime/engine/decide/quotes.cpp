@@ -41,15 +41,13 @@ std::optional<Quote> quote_in(const ir::Program& program, std::span<const ir::Ev
   return total;
 }
 
-void widen(std::optional<Quote>& range, const Quote& quote) {
-  range = !range ? quote
-                 : Quote{joint_kind(*range, quote), std::min(range->least, quote.least),
-                         std::max(range->most, quote.most)};
-}
-
 std::optional<Quote> quote_over(const Outcome& outcome, const ComponentOutcome& result,
                                 std::uint32_t charge) {
   std::optional<Quote> range;
+  if (outcome.tables->hard_limits && outcome.tables->has_charges) {
+    const auto component = static_cast<std::size_t>(&result - outcome.components.data());
+    range = outcome.other_quotes[component * outcome.program->charges.size() + charge];
+  }
   for (const Trial& trial : result.trials) {
     if (trial.status != TrialStatus::Passed) continue;
     const std::optional<Quote> quote = quote_on(outcome, trial, charge);
@@ -60,6 +58,12 @@ std::optional<Quote> quote_over(const Outcome& outcome, const ComponentOutcome& 
 }
 
 }  // namespace
+
+void widen(std::optional<Quote>& range, const Quote& quote) {
+  range = !range ? quote
+                 : Quote{joint_kind(*range, quote), std::min(range->least, quote.least),
+                         std::max(range->most, quote.most)};
+}
 
 std::optional<Quote> quote_on(const Outcome& outcome, const Trial& trial, std::uint32_t charge) {
   return quote_in(*outcome.program, outcome.events_in(trial.events), charge);

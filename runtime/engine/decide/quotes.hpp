@@ -13,6 +13,8 @@ namespace gpol::engine {
 std::optional<Quote> quote_on(const Outcome& outcome, const Trial& trial, std::uint32_t charge);
 std::optional<Quote> quote_for_job(const Outcome& outcome, std::uint32_t charge);
 
+void widen(std::optional<Quote>& range, const Quote& quote);
+
 bool sum_may_overflow(std::span<const ir::Event> charges);
 
 }  // namespace gpol::engine

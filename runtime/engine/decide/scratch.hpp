@@ -16,6 +16,7 @@ struct NodeCounts {
   Trial* trial = nullptr;
   std::int64_t fewest = 0;
   std::int64_t most = 0;
+  std::int64_t fewest_alone = 0;  // any fewer are a mixture with other classes
   std::int64_t first_passing = 0;
   std::int64_t last_passing = 0;
   std::uint32_t rule_below = kNoRule;  // what the next count on each side breaks

@@ -27,6 +27,11 @@ struct EventRange {
   std::uint32_t end = 0;
 };
 
+struct NodeRange {
+  std::int64_t fewest = 0;
+  std::int64_t most = 0;
+};
+
 struct Trial {
   std::uint32_t component = 0;
   std::uint32_t candidate = 0;  // into Program::candidates
@@ -38,10 +43,15 @@ struct Trial {
   EventRange edits;
   EventRange events;
   EventRange fused_events;
+  NodeRange counts;                // that narrowing leaves it; 0 to 0 where its own is the only one
   std::int64_t* edited = nullptr;  // by Field; holds Program::edited_fields alone
   std::int64_t* placed = nullptr;  // by Placed
 
   [[nodiscard]] bool is_placed() const { return status >= TrialStatus::Misfit; }
+  // Slurm may give the job nodes of its class, if some trial of its partition has passed.
+  [[nodiscard]] bool is_usable() const {
+    return status == TrialStatus::Passed || status == TrialStatus::Spare;
+  }
   [[nodiscard]] std::int64_t operator[](Placed slot) const { return placed[index(slot)]; }
   [[nodiscard]] Fit fit() const { return static_cast<Fit>((*this)[Placed::fit]); }
 };

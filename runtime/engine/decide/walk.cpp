@@ -38,6 +38,9 @@ class ComponentWalk {
     if (evaluator_.has_faulted()) return Verdict::Error;
     result_.accepted = accepted;
     result_.lacks_details = result_.lacks_details || !accepted;
+    if (accepted && evaluator_.tables.hard_limits && evaluator_.tables.has_charges) {
+      quote_allocations(evaluator_);
+    }
     return accepted ? Verdict::Accept : Verdict::Reject;
   }
 
@@ -77,13 +80,14 @@ class ComponentWalk {
   }
 
   // With no others, there is nothing to pool with, and only the node range to narrow. That can
-  // wait, unless it may find that no range is left.
+  // wait, unless it may find that no range is left, or the quote must cover the range.
   [[gnu::always_inline]] bool decide_on(Trial& trial) {
     evaluator_.examine_with_own_edits(trial);
     if (trial.status != TrialStatus::Passed) return false;
     fix_edits(trial);
     result_.lacks_details = !needs_no_narrowing(trial);
-    if (!result_.lacks_details || !evaluator_.grows_with_least_nodes(trial)) return true;
+    if (!result_.lacks_details) return true;
+    if (!evaluator_.tables.hard_limits && !evaluator_.grows_with_least_nodes(trial)) return true;
     result_.lacks_details = false;
     return narrow(evaluator_, {&trial, 1}, trial);
   }
@@ -119,7 +123,8 @@ class ComponentWalk {
     if (lead == nullptr) return nullptr;
     fix_edits(*lead);
 
-    bool settled = true;
+    bool settled = !evaluator_.tables.hard_limits ||
+                   evaluator_.first_partition(trials).size() == trials.size();
     for (Trial& trial : trials) {
       const bool examined = &trial >= trials.data() + from && &trial < examined_end_;
       if (examined) {
@@ -134,7 +139,7 @@ class ComponentWalk {
 
   [[nodiscard]] bool needs_no_narrowing(const Trial& trial) const {
     if (trial.status != TrialStatus::Passed) return trial.status <= TrialStatus::Misfit;
-    return !evaluator_.tables.rules_read_placement ||
+    return !(evaluator_.tables.rules_read_placement || evaluator_.tables.hard_limits) ||
            trial[Placed::nodes_low] >= trial[Placed::nodes_high];
   }
 

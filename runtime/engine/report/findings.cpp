@@ -10,6 +10,7 @@
 #include "engine/refusals.hpp"
 #include "engine/report/fit_messages.hpp"
 #include "request/derived.hpp"
+#include "schema/quantity.hpp"
 
 namespace gpol::engine {
 namespace {
@@ -82,7 +83,21 @@ Problem word_unmatched(CandidateEvaluator& evaluator) {
   return matcher.explain(outcome.candidate(*culprit).partition, *component.request);
 }
 
+bool is_unbounded(const Outcome& outcome, const ComponentOutcome& result) {
+  return result.cause == Cause::Denied && outcome.first_denial(*result.blamed) == kNoRule;
+}
+
+// For a rule that holds on the estimate, and breaks on another allocation.
+std::string word_allocation(const Trial& trial) {
+  const auto figure = [&](Placed slot) {
+    return format_quantity({trial[slot], 1}, dimension_of(kPlaced[index(slot)].unit));
+  };
+  return fmt::format(" (Slurm could give this job {}, {}, {} and {})", figure(Placed::nodes),
+                     figure(Placed::held_cores), figure(Placed::held_gpus), figure(Placed::memory));
+}
+
 std::optional<Problem> built_in_reason(CandidateEvaluator& evaluator) {
+  if (is_unbounded(evaluator.outcome, evaluator.result)) return refuse_unbounded();
   switch (evaluator.result.cause) {
     case Cause::NoPartition:
       return refuse_no_partition(evaluator.outcome.program->cluster, *evaluator.component.request);
@@ -216,6 +231,7 @@ class FindingWriter {
         continue;
       }
       finding.message = evaluator_.render(trial, rule.message);
+      if (trial[Placed::walk_cores] != 0) finding.message += word_allocation(trial);
       if (rule.hint) finding.hint = evaluator_.render(trial, *rule.hint);
       finding.at = locate(rule.span);
       finding.slurm_error = rule.slurm_error;
@@ -258,6 +274,7 @@ std::string_view built_in_refusal(Outcome& outcome, Scratch& scratch, std::strin
     const ComponentOutcome& result = outcome.components[i];
     if (result.cause == Cause::Misfit) return misfit_rule(result.nearest->fit());
     if (result.cause == Cause::NoPartition) return kNoPartitionRule;
+    if (is_unbounded(outcome, result)) return kUnboundedRule;
     if (result.cause != Cause::Unmatched) continue;
     CandidateEvaluator evaluator(outcome, scratch, i);
     if (evaluator.component.matcher.is_plain() &&

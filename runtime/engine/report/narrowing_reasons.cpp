@@ -54,7 +54,7 @@ class NarrowingReasons {
 
   void add_broken(const Trial& trial, Rules& rules) const {
     // A class is also denied where a rule faults on it, or too many node counts are left to try.
-    if (trial.denials == 0) rules.insert(kNoRule);
+    if (outcome_.first_denial(trial) == kNoRule) rules.insert(kNoRule);
     for (const ir::Event& event : outcome_.events_in(trial.events)) {
       if (event.kind == ir::EventKind::Deny) rules.insert(event.id);
     }
@@ -79,8 +79,15 @@ class NarrowingReasons {
     for (const Trial& trial : partition) {
       if (trial.status == TrialStatus::Denied) add_broken(trial, rules);
     }
-    if (rules.empty() && any_is(partition, TrialStatus::Dropped)) add_cap_rules(rules);
-    if (!rules.empty()) {
+    const auto was_capped = [](const Trial& trial) { return trial.counts.fewest > 0; };
+    if (rules.empty() && std::ranges::any_of(partition, was_capped)) add_cap_rules(rules);
+    if (rules.empty() && any_is(partition, TrialStatus::Dropped)) {
+      narrowings_.push_back({Narrowing::Kind::Partition,
+                             name,
+                             {},
+                             change + ", as Slurm would mix its defaults and limits with another's",
+                             position_});
+    } else if (!rules.empty()) {
       add(Narrowing::Kind::Partition, name, change, rules);
     } else if (result_.route == nullptr) {
       // A route is expected to list partitions that cannot hold every job; a user may not know.

@@ -32,6 +32,27 @@ std::vector<std::int64_t> gpus_by_node(const Trial& trial) {
   return fill_nodes(trial, trial[Placed::gpus], 1, trial[Placed::gpus_per_node]);
 }
 
+Bound bound_of(CandidateEvaluator& evaluator, std::span<const Trial> partition,
+               const Trial& trial) {
+  Bound bound;
+  for (const Trial& other : partition) {
+    if (!other.is_usable()) continue;
+    for_each_allocation(evaluator, other, Allocations::Extremes, [&](const Trial& allocation) {
+      if (&other != &trial && allocation[Placed::nodes] == 1) return true;
+      const auto raise = [&](std::int64_t& most, Placed slot) {
+        most = std::max(most, allocation[slot]);
+      };
+      raise(bound.nodes, Placed::nodes);
+      raise(bound.held.cpus, Placed::held_cpus);
+      raise(bound.held.cores, Placed::held_cores);
+      raise(bound.held.gpus, Placed::held_gpus);
+      raise(bound.held.memory_mib, Placed::memory);
+      return true;
+    });
+  }
+  return bound;
+}
+
 Placement placement_of(const ir::Program& program, const Trial& trial) {
   const Candidate& candidate = program.candidates[trial.candidate];
   const NodeClass& node = program.cluster.nodes[candidate.node];

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/decide/trial.hpp"
+#include "engine/decide/allocations.hpp"
 #include "engine/report/report.hpp"
 #include "ir/program.hpp"
 
@@ -12,6 +12,9 @@ namespace gpol::engine {
 
 // `exact` speaks for this candidate alone.
 Placement placement_of(const ir::Program& program, const Trial& trial);
+
+// For a trial that passed, in this partition. On several nodes, other classes may be mixed in.
+Bound bound_of(CandidateEvaluator& evaluator, std::span<const Trial> partition, const Trial& trial);
 
 // The fullest node first and the emptiest last; those between are as full as they can be.
 std::vector<std::int64_t> tasks_by_node(const Trial& trial);

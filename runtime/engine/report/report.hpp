@@ -56,6 +56,14 @@ struct Holding {
   std::int64_t cores = 0;
   std::int64_t gpus = 0;
   std::int64_t memory_mib = 0;
+
+  bool operator==(const Holding&) const = default;
+};
+
+// The most that Slurm could allocate. Each figure stands by itself.
+struct Bound {
+  std::int64_t nodes = 0;
+  Holding held;
 };
 
 // The job on a candidate that passed.
@@ -69,6 +77,7 @@ struct Placement {
   std::vector<std::int64_t> tasks_per_node;  // fullest first
   Holding asked;
   Holding held;
+  std::optional<Bound> bound;            // under hard limits
   std::optional<std::int64_t> time_min;  // empty if unlimited
   std::uint32_t component = 0;
 };

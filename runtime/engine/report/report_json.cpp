@@ -84,6 +84,11 @@ class ReportJson {
     json_.key("held").open('{');
     members(job.held);
     json_.close('}');
+    if (job.bound) {
+      json_.key("bound").open('{').key("nodes").number(job.bound->nodes);
+      members(job.bound->held);
+      json_.close('}');
+    }
     component(job.component);
   }
 

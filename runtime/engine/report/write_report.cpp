@@ -62,7 +62,7 @@ class AcceptanceWriter {
     for_each_partition(evaluator_, result_.trials, [&](std::span<Trial> partition) {
       if (!any_is(partition, TrialStatus::Passed)) return;
       for (const Trial& trial : partition) {
-        if (trial.status != TrialStatus::Passed && trial.status != TrialStatus::Spare) continue;
+        if (!trial.is_usable()) continue;
         if (first == nullptr) first = &trial;
         for (const Placed total :
              {Placed::nodes, Placed::held_cpus, Placed::held_gpus, Placed::memory}) {
@@ -91,11 +91,14 @@ class AcceptanceWriter {
 
   void write_candidates() {
     const bool agree = usable_classes_agree() && !settings_may_leak();
-    for (const Trial& trial : result_.trials) {
-      if (trial.status != TrialStatus::Passed) continue;
-      Placement& job = report_.candidates.emplace_back(placement_of(*outcome_.program, trial));
-      job.exact = job.exact && agree;
-    }
+    for_each_partition(evaluator_, result_.trials, [&](std::span<Trial> partition) {
+      for (const Trial& trial : partition) {
+        if (trial.status != TrialStatus::Passed) continue;
+        Placement& job = report_.candidates.emplace_back(placement_of(*outcome_.program, trial));
+        job.exact = job.exact && agree;
+        if (evaluator_.tables.hard_limits) job.bound = bound_of(evaluator_, partition, trial);
+      }
+    });
   }
 
   CandidateEvaluator& evaluator_;

@@ -252,6 +252,13 @@ class Varier {
     }
     replace(Field::tasks, Field::tasks_per_node, for_each_node(Field::tasks));
     if (request_.has(Field::several_gpu_types)) return;
+    if (cluster_.hard_limits && gives(Field::gpus_per_task) && gives(Field::cpus_per_gpu)) {
+      const std::int64_t cpus =
+          request_.number(Field::gpus_per_task) * request_.number(Field::cpus_per_gpu);
+      if (cpus <= info(Field::cpus_per_task).largest) {
+        offer({{Field::cpus_per_gpu}, {Field::cpus_per_task, cpus}}, kRewording);
+      }
+    }
     replace(Field::gpus, Field::gpus_per_node, gpus);
     replace(Field::gpus_per_socket, Field::gpus_per_node,
             request_.number(Field::gpus_per_socket) *

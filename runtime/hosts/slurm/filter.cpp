@@ -23,6 +23,10 @@ class Call {
     if (const std::optional<Answer> answer = check_->conclude(shadow_)) return *answer;
     std::string_view message = check_->apply(job);
     if (job.prefer != nullptr) message = check_preference(job, message);
+    if ((job.bitflags & Descriptor::kSpreadJob) != 0 && check_->has_hard_limits()) {
+      job.bitflags &= ~Descriptor::kSpreadJob;
+      message = with_warning(message, "--spread-job is ignored, since it can pass a node limit");
+    }
     controller_.write(job, original);
     if (job.spank_job_env_size > 0 || job.array_inx != nullptr || job.job_size_str != nullptr ||
         is_set(job.het_job_offset)) {
@@ -65,6 +69,7 @@ class Call {
     Descriptor narrowed = asked;
     const std::string_view message = check_->apply(narrowed);
     add_changes(asked, narrowed, changes);
+    if (check_->has_hard_limits()) pin_cpu_total(narrowed, changes);
     if (const std::optional<Answer> refusal = check_side_effects(Update(job, changes, started))) {
       return *refusal;
     }
@@ -89,10 +94,12 @@ class Call {
   [[gnu::cold]] std::string_view check_preference(Descriptor& job, std::string_view message) {
     if (check_->has_harmless_preference(job)) return message;
     job.prefer = nullptr;
-    return check_->texts.next()
-        .append(message)
-        .append(message.empty() ? "" : "\n")
-        .append("warning: --prefer is ignored, since the site's policy would not allow it");
+    return with_warning(message, "--prefer is ignored, since the site's policy would not allow it");
+  }
+
+  [[gnu::cold]] std::string_view with_warning(std::string_view message, std::string_view warning) {
+    std::string& text = check_->texts.next().append(message);
+    return text.append(message.empty() ? "" : "\n").append("warning: ").append(warning);
   }
 
   // Slurm can no longer narrow such a job, and its user cannot mend it. So it answers only for what

@@ -131,6 +131,13 @@ void add_moved_end(const Job& job, std::int64_t end_time, Job& changes) {
   changes.time_limit = static_cast<std::uint32_t>(std::max(std::min(minutes, kMax31), beside));
 }
 
+void pin_cpu_total(const Job& after, Job& changes) {
+  if (is_set(changes.min_cpus) || is_set(changes.pn_min_cpus) || is_set(changes.cpus_per_task) ||
+      is_set(changes.num_tasks) || is_set(changes.min_nodes)) {
+    changes.min_cpus = after.min_cpus;
+  }
+}
+
 void add_changes(const Job& before, const Job& after, Job& changes) {
   for_each_member([&]<class Type>(const char*, Type Job::* member) {
     if (before.*member == after.*member) return;

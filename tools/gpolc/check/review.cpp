@@ -21,15 +21,19 @@ Diagnostic describe_undecided(const ir::Invariant& invariant, bool out_of_work) 
                 "it may rest on something that is approximated, such as a pattern or a list"};
 }
 
+engine::Trial first_breach(engine::Decision& decision, const ir::Invariant& invariant) {
+  for (const engine::Trial& trial : decision.trials()) {
+    if (trial.status != engine::TrialStatus::Passed) continue;
+    if (const auto breach = decision.find_breach(trial, invariant.holds)) return *breach;
+  }
+  throw std::logic_error("a counterexample breaks no invariant");
+}
+
 Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& invariant,
                            const analysis::ProofResult& proof, EngineOracle& oracle) {
   const ir::Program& program = policy.program();
   engine::Decision& decision = oracle.decide(*proof.example);
-  const engine::Trial& trial =
-      *std::ranges::find_if(decision.trials(), [&](const engine::Trial& each) {
-        return each.status == engine::TrialStatus::Passed &&
-               decision.evaluate(each, invariant.holds).value_or(0) == 0;
-      });
+  const engine::Trial trial = first_breach(decision, invariant);
   const Wide fault = decision.evaluate(trial, invariant.holds.fault);
   const Candidate& candidate = program.candidates[trial.candidate];
   const std::string label = fmt::format(

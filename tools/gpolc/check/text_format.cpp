@@ -58,16 +58,20 @@ void print_diagnostics(const Results& results) {
 }
 
 void print_proofs(const Results& results) {
-  bool any = false;
+  bool estimates = false;
   for (const FileResult& result : results) {
     for (const InvariantResult& each : result.invariants) {
       if (each.standing != analysis::Standing::Proved) continue;
       print(fmt::format("{} {}  {}\n", paint(Style::Green, "proved:"), each.invariant->name,
                         paint(Style::Faint, printable(result.path))));
-      any = true;
+      estimates = estimates || !result.policy->cluster().hard_limits;
     }
   }
-  if (any) print("A proof is about gpol's estimate of each job. Slurm can allocate more.\n");
+  if (estimates) {
+    print(
+        "A proof is about gpol's estimate of each job. Slurm can allocate more, unless the cluster "
+        "has limits = \"hard\".\n");
+  }
 }
 
 void print_summary(const Results& results) {

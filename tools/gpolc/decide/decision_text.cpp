@@ -24,6 +24,15 @@ std::string bill_line(const engine::BillLine& line) {
   return fmt::format("{}: {}", line.name, describe(line));
 }
 
+// Empty where there is no bound above the estimate.
+std::string bound_summary(const engine::Placement& job) {
+  if (!job.bound || (job.bound->nodes == job.nodes && job.bound->held == job.held)) return "";
+  const engine::Holding& most = job.bound->held;
+  return fmt::format("{}, {}, {}{}", counted(job.bound->nodes, "node"), counted(most.cpus, "CPU"),
+                     most.gpus > 0 ? counted(most.gpus, "GPU") + ", " : "",
+                     format_quantity({most.memory_mib, 1}, dimension_of("memory")));
+}
+
 class DecisionText {
  public:
   explicit DecisionText(const engine::Report& report) : report_(report) {}
@@ -73,6 +82,7 @@ class DecisionText {
       const std::string node = job.node == job.partition ? "" : fmt::format(" ({})", job.node);
       add("runs on", fmt::format("{}{}{}: {}{}", component(job.component), job.partition, node,
                                  job_summary(job), job.exact ? "" : " (estimate)"));
+      if (const std::string most = bound_summary(job); !most.empty()) add("at most", most);
     }
     for (const engine::FieldEdit& edit : report_.edits) {
       // sbatch's options are named much as the fields are.

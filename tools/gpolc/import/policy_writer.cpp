@@ -144,6 +144,7 @@ class PolicyWriter {
     if (!site.default_partition.empty()) {
       cluster.add("default_partition", string_literal(site.default_partition));
     }
+    cluster.add("limits", string_literal("hard"));
     if (!site.schedules_memory) cluster.add("schedules_memory", "false");
     if (site.slurm.is_named()) cluster.add("slurm", string_literal(site.slurm.name()));
     declare("cluster", site.name, cluster, site.notes);

@@ -32,8 +32,7 @@ analysis::Observation EngineOracle::observe(const analysis::Job& job) {
       }
     }
     for (std::uint32_t i = 0; attempt.passed && i < program.invariants.size(); ++i) {
-      if (decision_.evaluate(trial, program.invariants[i].holds).value_or(0) == 0)
-        attempt.broken.push_back(i);
+      if (decision_.find_breach(trial, program.invariants[i].holds)) attempt.broken.push_back(i);
     }
   }
   // A route's fault belongs to no trial, so only the report has it.

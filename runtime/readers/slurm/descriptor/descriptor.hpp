@@ -23,6 +23,7 @@ struct Descriptor {
 
   // In bitflags.
   static constexpr std::uint64_t kEnforceBinding = 1U << 4;
+  static constexpr std::uint64_t kSpreadJob = 1U << 8;
   static constexpr std::uint64_t kUseMinNodes = 1U << 9;
   static constexpr std::uint64_t kTasksSet = 1U << 14;
   static constexpr std::uint64_t kCpusSet = 1U << 15;

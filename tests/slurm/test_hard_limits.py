@@ -1,0 +1,124 @@
+"""Compares what a real controller allocates with the rules of a policy whose limits are hard.
+
+GPOL_JOBS and GPOL_SEED choose another run, and `pytest -s` prints its figures.
+"""
+
+import json
+import os
+import shutil
+from itertools import islice
+
+import busy_cluster
+import pytest
+from busy_cluster import SITE, Job, Requests
+
+JOBS = int(os.environ.get("GPOL_JOBS", "400"))
+SEED = int(os.environ.get("GPOL_SEED", "1"))
+
+
+def keeps_the_rules(held):
+    """The rules of sites/busy/rules.gpol, worked out apart from gpol."""
+    gpus, cores, gigabytes = held["gpus"], held["cores"], held["memory_mib"] / 1024
+    if gpus == 0:
+        return cores <= 48 and gigabytes <= 256
+    return gpus <= 8 and cores <= 8 * gpus and gigabytes <= 64 * gpus
+
+
+@pytest.fixture(scope="module")
+def policies(gpolc, release, tmp_path_factory):
+    """The same rules with each kind of limits."""
+    imported = gpolc("import", "--slurm", "%d.%02d" % release, SITE / "cluster.conf").stdout
+    assert '"hard"' in imported
+    paths = {}
+    for limits in ("hard", "estimate"):
+        folder = tmp_path_factory.mktemp(limits)
+        shutil.copy(SITE / "rules.gpol", folder)
+        paths[limits] = folder / "policy.gpol"
+        paths[limits].write_text(imported.replace('"hard"', f'"{limits}"') + 'import "rules.gpol"\n')
+    return paths
+
+
+@pytest.fixture(scope="module")
+def start(start_slurm, plugins, policies):
+    return lambda: start_slurm(
+        SITE / "cluster.conf",
+        "JobSubmitPlugins=gpol",
+        plugins=[plugins / "job_submit_gpol.so"],
+        env={"GPOL_POLICY": str(policies["hard"])},
+    )
+
+
+def decide(gpolc, policy, jobs):
+    lines = "".join(json.dumps({"argv": job.argv}) + "\n" for job in jobs)
+    decisions = gpolc("eval", policy, "--batch", "-", input=lines).stdout.splitlines()
+    assert len(decisions) == len(jobs)
+    return map(json.loads, decisions)
+
+
+def is_covered(held, decision):
+    """By the bound of some candidate, and by the quote. Slurm rounds its billing down."""
+    return held["billing"] <= decision["charges"]["billing"]["max"] and any(
+        all(held[key] <= job["bound"][key] for key in ("nodes", "cores", "gpus"))
+        and held["memory_mib"] <= job["bound"]["memory_mib"] * 1.001  # squeue rounds
+        for job in decision["candidates"]
+    )
+
+
+def test_no_allocation_is_past_a_limit(gpolc, policies, start, release):
+    requests = Requests(SEED, release)
+    decisions = {}
+
+    def accepted_jobs():
+        while True:
+            jobs = [requests.job() for _ in range(2000)]
+            for job, decision in zip(jobs, decide(gpolc, policies["hard"], jobs)):
+                if decision["verdict"] == "accept":
+                    decisions[tuple(job.argv)] = decision
+                    yield job
+
+    started = list(islice(busy_cluster.run(start, accepted_jobs(), SEED), JOBS))
+    past_a_limit = [job for job in started if not keeps_the_rules(job.held)]
+    as_sent = [job for job in started if not job.updates]
+    uncovered = [job for job in as_sent if not is_covered(job.held, decisions[tuple(job.argv)])]
+    for label, jobs in ("past a limit", past_a_limit), ("past its bound or quote", uncovered):
+        for job in jobs:
+            print(f"{label}:", *job.argv, *job.updates, job.held)
+    print(f"{len(started)} started, {len(started) - len(as_sent)} of them after updates; "
+          f"{len(past_a_limit)} past a limit; {len(uncovered)} past their bound or quote")
+    assert not past_a_limit
+    assert len(uncovered) <= len(as_sent) / 100
+
+
+def test_few_requests_are_refused_for_what_they_might_get(gpolc, policies, release):
+    requests = Requests(SEED, release)
+    jobs = [requests.job() for _ in range(10 * JOBS)]
+    verdicts = [
+        (plain["verdict"], hard["verdict"])
+        for plain, hard in zip(*(decide(gpolc, policies[k], jobs) for k in ("estimate", "hard")))
+    ]
+    refused = verdicts.count(("accept", "reject"))
+    accepted = verdicts.count(("accept", "accept"))
+    print(f"hard limits refuse {refused} of the {refused + accepted} that the estimate accepts")
+    assert 0 < refused <= 0.03 * (refused + accepted)
+
+
+def test_requests_that_get_past_an_estimate(start):
+    lines = {
+        "--gpus-per-task=t4:1 -n6 --cpus-per-gpu=8 --mem=192G": [],
+        "-N2-4 --gpus-per-socket=1 --sockets-per-node=2 -n2 -c5 --mem=100G --ntasks-per-core=1": [],
+        "--gpus-per-task=1 -n2 -c8 --mem=120G --hint=nomultithread": ["MinCPUsNode=4"],
+        "--gpus-per-task=1 -n2 -c8 --mem=120G": ["NumCPUs=4"],
+        "--gpus-per-task=1 -n2 -c2 --mem=120G": ["CPUsPerTask=4"],
+    }
+    jobs = [Job(line.split(), updates) for line, updates in lines.items()]
+    started = list(busy_cluster.run(start, iter(jobs), SEED))
+    assert [job.held["gpus"] for job in started if job.updates] == [2, 2, 2]
+    assert all(keeps_the_rules(job.held) for job in started)
+
+
+def test_a_job_is_not_spread_past_its_nodes(start):
+    slurm = start()
+    options = ("--parsable", "-N2", "--ntasks-per-node=2", "--gpus=4", "--spread-job")
+    result = slurm.run("sbatch", *options, "--wrap=true")
+    assert "--spread-job is ignored" in result.stderr
+    assert slurm.allocation(result.stdout.strip())["NumNodes"] == "2"

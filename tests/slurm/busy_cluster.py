@@ -1,5 +1,6 @@
 """Keeps a controller's nodes busy with random jobs and updates, and notes what each job gets."""
 
+import os
 import random
 import re
 import shlex
@@ -11,6 +12,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance/recorder"))
 from generator import Generator, read_cluster  # noqa: E402
 
+PREFIX = os.environ.get("SLURM_PREFIX") or "/usr"
 SANDBOX = Path(__file__).resolve().parent / "slurm-sandbox"
 SITE = Path(__file__).resolve().parent / "sites/busy"
 PARTITIONS = read_cluster(SITE / "cluster.conf")
@@ -91,17 +93,19 @@ def holding(partition, resources):
 
 def submit(slurm, jobs):
     """Gives those that the controller took. A job with updates is held until they are made."""
-    lines = ["read -r controller <slurmctld.pid"]
+    controller = (slurm.folder / "slurmctld.pid").read_text().strip()
+    lines = [f"PATH={PREFIX}/bin"]
     for number, job in enumerate(jobs):
         hold = ["--hold"] if job.updates else []
         steps = [f"scontrol update JobId=$id {shlex.quote(change)}" for change in job.updates]
         steps += ["scontrol release $id"] * len(hold) + [f"echo {number} $id"]
         sbatch = shlex.join(["sbatch", "--parsable", *hold, *job.argv, "--wrap=true"])
         # Each client would wait long for a controller that has died.
-        lines.append('kill -0 "$controller" || exit')
+        lines.append(f"kill -0 {controller} || exit")
         lines.append(f"if id=$({sbatch}); then {'; '.join(steps)}; fi")
     taken = {}
-    for line in slurm.run("sh", input="\n".join(lines)).stdout.splitlines():
+    shell = ("nsenter", "--target", controller, "--net", "--uts", "sh")
+    for line in slurm.run(*shell, input="\n".join(lines)).stdout.splitlines():
         number, job_id = line.split()
         taken[job_id] = replace(jobs[int(number)], id=job_id)
     return taken

@@ -91,7 +91,7 @@ def test_no_allocation_is_past_a_limit(gpolc, policies, start, release):
 
 def test_few_requests_are_refused_for_what_they_might_get(gpolc, policies, release):
     requests = Requests(SEED, release)
-    jobs = [requests.job() for _ in range(10 * JOBS)]
+    jobs = [requests.job() for _ in range(4000 + JOBS)]
     verdicts = [
         (plain["verdict"], hard["verdict"])
         for plain, hard in zip(*(decide(gpolc, policies[k], jobs) for k in ("estimate", "hard")))
@@ -106,13 +106,14 @@ def test_requests_that_get_past_an_estimate(start):
     lines = {
         "--gpus-per-task=t4:1 -n6 --cpus-per-gpu=8 --mem=192G": [],
         "-N2-4 --gpus-per-socket=1 --sockets-per-node=2 -n2 -c5 --mem=100G --ntasks-per-core=1": [],
+        "-p train --ntasks-per-node=1 --gpus-per-node=8 -c9": ["NumNodes=1-4"],
         "--gpus-per-task=1 -n2 -c8 --mem=120G --hint=nomultithread": ["MinCPUsNode=4"],
         "--gpus-per-task=1 -n2 -c8 --mem=120G": ["NumCPUs=4"],
         "--gpus-per-task=1 -n2 -c2 --mem=120G": ["CPUsPerTask=4"],
     }
     jobs = [Job(line.split(), updates) for line, updates in lines.items()]
     started = list(busy_cluster.run(start, iter(jobs), SEED))
-    assert [job.held["gpus"] for job in started if job.updates] == [2, 2, 2]
+    assert sorted(job.held["gpus"] for job in started if job.updates) == [2, 2, 2, 8]
     assert all(keeps_the_rules(job.held) for job in started)
 
 

@@ -112,7 +112,8 @@ class Recording:
         naming = [] if release == UNNAMED else ["--slurm", release]
         imported = subprocess.run([gpolc, "import", RECORDED / name / "cluster.conf", *naming],
                                   capture_output=True, text=True, check=True)
-        self.policy.write_text(imported.stdout)
+        # Slurm was given each request as it stands, which hard limits would narrow.
+        self.policy.write_text(imported.stdout.replace('"hard"', '"estimate"'))
         records = read_cases(name, release)
         decisions = decide(gpolc, self.policy, [record["argv"] for record in records])
         self.cases = [Case(*pair) for pair in zip(records, decisions)]

@@ -34,7 +34,8 @@ def policies(gpolc, release, tmp_path_factory):
         folder = tmp_path_factory.mktemp(limits)
         shutil.copy(SITE / "rules.gpol", folder)
         paths[limits] = folder / "policy.gpol"
-        paths[limits].write_text(imported.replace('"hard"', f'"{limits}"') + 'import "rules.gpol"\n')
+        cluster = imported.replace('"hard"', f'"{limits}"')
+        paths[limits].write_text(cluster + 'import "rules.gpol"\n')
     return paths
 
 

@@ -140,7 +140,7 @@ def test_the_cluster(imported):
     conf = f"ClusterName=Big\nSelectTypeParameters=CR_Core\n{NODE}"
     conf += "PartitionName=a Default=YES\nPartitionName=b Nodes=ALL Default=yes\n"
     cluster = imported(conf)["cluster big"]
-    assert cluster == {"default_partition": '"b"', "schedules_memory": "false"}
+    assert cluster == {"default_partition": '"b"', "limits": '"hard"', "schedules_memory": "false"}
 
 
 def test_includes_start_from_the_folder_of_slurm_conf(gpolc, run_import, tmp_path):

@@ -42,7 +42,9 @@ def test_allocations_and_billing(start_slurm, gpolc, tmp_path, flags):
     (tmp_path / "nodes.conf").write_text(f"PriorityFlags={flags}\n{CONF}")
     (tmp_path / "gres.conf").write_text(GRES)
     slurm = start_slurm(tmp_path / "nodes.conf")
-    (tmp_path / "policy.gpol").write_text(gpolc("import", slurm.folder / "slurm.conf").stdout)
+    imported = gpolc("import", slurm.folder / "slurm.conf").stdout
+    # The cluster is idle, so the quote to compare is the estimate's.
+    (tmp_path / "policy.gpol").write_text(imported.replace('"hard"', '"estimate"'))
 
     def decide(job):
         return json.loads(gpolc("eval", tmp_path, "--format=json", "--", *job.split()).stdout)

@@ -37,6 +37,7 @@ class Prover {
     if (proof_.example) proof_.example = shrink(*proof_.example, confirm);
     within_budget([&] { try_samples(confirm); });
     if (!proof_.example) return proof_;
+    proof_.on_fewest_nodes = !breaks_when_idle(*proof_.example);
     proof_.standing = holds_on_submit_ && is_mended_by_edits(*proof_.example) ? Standing::Bypassed
                                                                               : Standing::Broken;
     return proof_;
@@ -112,11 +113,28 @@ class Prover {
     return std::ranges::any_of(kTypedBreadths, [&](Breadth breadth) {
       Scope& jobs = context_.scope(breadth, event);
       if (seek(context_.own_trial(jobs, candidate), terms_.truth(true))) return true;
+      if (breadth == Breadth::Small && search_ranges(candidate, event)) return true;
       if (event == Event::Modify || failed_lead_.value_or(candidate) == candidate) return false;
       Trial& lead = context_.own_trial(jobs, *failed_lead_);
       Trial follower = with_edits_of(lead, {jobs, indexed_, candidate});
       return seek(follower, takes(lead));
     });
+  }
+
+  // An edit sees the job on an idle cluster, so it can miss what the job comes to on fewer nodes.
+  bool search_ranges(std::uint32_t candidate, Event event) {
+    if (event == Event::Modify || program_.edits.empty()) return false;
+    Scope& jobs = context_.scope(Breadth::Ranged, event);
+    Trial& idle = context_.own_trial(jobs, candidate);
+    Trial fewest = idle.on_nodes(idle[Placed::fewest_nodes]);
+    const Term shrinks = terms_.less(idle[Placed::fewest_nodes], idle[Placed::nodes]);
+    const Term goal = terms_.all({is_broken(fewest), shrinks, takes(idle)});
+    proof_.example = context_.example(jobs, goal, [this](const Job& job) {
+      context_.pay_for_decision();
+      return oracle_.breaks_on_fewest_nodes(job, invariant_);
+    });
+    proof_.on_fewest_nodes = proof_.example.has_value();
+    return proof_.on_fewest_nodes;
   }
 
   // For an example, or for a simpler one.
@@ -131,6 +149,11 @@ class Prover {
   }
 
   bool breaks(const Job& job) {
+    return breaks_when_idle(job) ||
+           (proof_.on_fewest_nodes && oracle_.breaks_on_fewest_nodes(job, invariant_));
+  }
+
+  bool breaks_when_idle(const Job& job) {
     return std::ranges::any_of(oracle_.observe(job).attempts, [&](const Attempt& attempt) {
       return std::ranges::count(attempt.broken, invariant_) > 0;
     });

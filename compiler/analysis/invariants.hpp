@@ -20,8 +20,9 @@ std::string_view name(Standing standing);
 
 struct ProofResult {
   Standing standing = Standing::Undecided;
-  std::optional<Job> example;  // for Broken and Bypassed; the oracle has confirmed it
-  bool out_of_work = false;    // otherwise, what is undecided has a solution that is no real job
+  std::optional<Job> example;    // for Broken and Bypassed; the oracle has confirmed it
+  bool on_fewest_nodes = false;  // it breaks it there, and not on the nodes of an idle cluster
+  bool out_of_work = false;      // otherwise, what is undecided has a solution that is no real job
 };
 
 // By Program::invariants.

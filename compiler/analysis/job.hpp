@@ -11,6 +11,9 @@
 
 namespace gpol::analysis {
 
+// What the other components of a heterogeneous job ask for, in the same partitions.
+enum class Companions { OneTask, OneGpu, TheSame };
+
 // Only what is typed or supplied; the reader fills in the rest.
 struct Job {
   std::map<Field, std::int64_t> numbers;  // also flags and the date
@@ -18,6 +21,7 @@ struct Job {
   std::map<Field, std::vector<Counted>> lists;
   std::map<std::string, std::string> options;  // the site's own
   std::map<std::string, std::string> facts;
+  Companions companions = Companions::OneTask;  // if it has a het_index
 
   bool operator==(const Job&) const = default;
 };
@@ -42,6 +46,9 @@ class Oracle {
   virtual ~Oracle() = default;
 
   virtual Observation observe(const Job& job) = 0;
+  // Whether the job is accepted, and breaks the invariant on the fewest nodes that a busy cluster
+  // may give it.
+  virtual bool breaks_on_fewest_nodes(const Job& job, std::uint32_t invariant) = 0;
   // "sbatch --gpus=2", with a second line for what sbatch's options cannot say.
   virtual std::string describe(const Job& job) = 0;
 };

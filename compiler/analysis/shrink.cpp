@@ -121,6 +121,8 @@ class Shrinker {
                                                                   : 1;
     if (about.kind == SlotKind::Date) {
       approach(today(), from, kMinutesPerDay, set);
+    } else if (field == Field::het_index) {
+      approach(0, from, 1, set);
     } else if (round == 1) {
       // Counts often work only as a multiple of something, which halving would miss.
       for (const std::int64_t small : {1, 2, 3, 4}) {

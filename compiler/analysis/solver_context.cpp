@@ -70,6 +70,11 @@ std::optional<Job> SolverContext::example(Scope& within, Term goal, const Confir
        ++i) {
     Job job = within.job([this](Term term) { return solver_.value(term); });
     if (confirm(job)) return job;
+    // Every component must pass.
+    for (const Companions companions : {Companions::OneGpu, Companions::TheSame}) {
+      job.companions = companions;
+      if (job.numbers.contains(Field::het_index) && confirm(job)) return job;
+    }
     // A solution that fails most often has an option too many. Try without them in turn.
     std::vector<Term> others;
     for (const Term field : within.request) {

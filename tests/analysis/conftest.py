@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 
 import pytest
 
@@ -50,12 +51,18 @@ def decide(gpolc):
     return run
 
 
+def unordered(word):
+    return sorted(re.split(r"[=,](?![^[]*])", word)) if word.startswith("--exclude=") else word
+
+
 def gist(decision):
-    """What a user would notice of a decision, without its wording."""
+    """What a user would notice of a decision: not its wording, order, or `new_` in names."""
     if decision["verdict"] != "accept":
         return decision["verdict"]
     modes = sorted(finding["mode"] for finding in decision["findings"])
-    return [decision["argv"], decision["candidates"], decision["charges"], modes]
+    candidates = sorted(json.dumps(each).replace("new_", "") for each in decision["candidates"])
+    charges = {name.removeprefix("new_"): quote for name, quote in decision["charges"].items()}
+    return [[unordered(word) for word in decision["argv"]], candidates, charges, modes]
 
 
 @pytest.fixture(scope="session")

@@ -65,6 +65,8 @@ def test_a_broken_invariant_comes_with_the_simplest_job(site, ruling, body, requ
         "invariant i: not job.exclusive or job.held.cores == 32 cores/node * job.nodes",
         rule('starts_with(job.user, "lab")') + 'invariant i: job.user != "guest"',
         rule("any(g in job.groups: len(g) > 2)") + "invariant i: len(job.groups) > 0",
+        rule("matches(job.user, '^a+$')") + "invariant i: not matches(job.user, 'b')",
+        rule('any(g in job.groups: g == "a")') + 'invariant i: "a" in job.groups',
         'clamp time <= 4 h\ninvariant i: event == "modify" or job.time <= 4 h',
         'add licenses "disk"\ninvariant i: event == "modify" or "disk" in job.licenses',
     ],
@@ -91,6 +93,31 @@ def test_an_update_bypasses_an_edit(site, ruling):
     assert invariant["request"] == {"argv": ["--time=05:00:00"], "event": "modify"}
 
 
+def test_a_node_range_gets_round_a_clamp(site, gpolc):
+    body = """clamp memory_per_node <= 100 GB
+    invariant i: event == "modify" or job.memory_per_node <= 100 GB"""
+    result = gpolc("check", site(body))
+    shown = result.stdout + result.stderr
+    assert "--nodes=1-2" in shown and "a busy cluster may give it 1 node" in shown
+
+
+def test_a_heterogeneous_job_is_shown(site, ruling):
+    body = rule("job.gpus <= 3 or job.het_index == 1") + "invariant i: job.gpus <= 3"
+    assert ruling(site(body))["request"] == {"argv": ["--ntasks=1", ":", "--gres=gpu:4"]}
+
+
+@pytest.mark.parametrize(
+    "given, claim",
+    [
+        ("matches(job.user, '(?i)^k$')", 'job.user in ["k", "K"]'),  # the Kelvin sign
+        ("matches(job.user, '^a')", "matches(job.user, '^a.*$')"),  # a second line
+        ("not matches(job.user, '[^a]')", "matches(job.user, '^a*$')"),  # no UTF-8
+    ],
+)
+def test_what_only_odd_text_breaks_is_not_proved(site, ruling, given, claim):
+    assert ruling(site(f"{rule(given)}invariant i: {claim}"))["status"] != "proved"
+
+
 def test_edits_fixed_by_another_candidate_are_covered(site, ruling):
     body = """when node.name == "big" { set time = 1 h }
 invariant i: event == "modify" or node.name != "big" or job.time == 1 h"""
@@ -112,8 +139,8 @@ def test_an_expired_exemption_does_not_hide_a_date(site, ruling):
 @pytest.mark.parametrize(
     "body",
     [
-        # True, but only by what the patterns mean.
-        rule("matches(job.user, '^a+$')") + "invariant i: not matches(job.user, 'b')",
+        # True, but only by a part of the syntax that is not followed.
+        rule(r"matches(job.user, '^\pL+$')") + "invariant i: not matches(job.user, '1')",
         # False, but only for lists longer than those that are followed.
         "invariant i: sum(g in job.groups: len(g)) < 100000",
     ],

@@ -24,6 +24,7 @@ def charge(amount):
         (rule('job.user in ["a", "b"]'), rule('job.user == "b" or job.user == "a"')),
         (rule("matches(job.user, 'a') or matches(job.user, 'b')"),
          rule("matches(job.user, 'b') or matches(job.user, 'a')")),
+        (rule("matches(job.user, 'aa*')"), rule("matches(job.user, 'a+')")),
         ('default time = 2 h notice "a"', 'default time = 120 min notice "b"'),
         ('default qos = "a"\ndefault wckey = "b"', 'default wckey = "b"\ndefault qos = "a"'),
         (charge("2 * job.gpus * job.time"), charge("job.time * job.gpus * 2")),
@@ -96,8 +97,8 @@ def test_a_change_of_hardware_is_shown(site, differences, replace, kind):
     assert kind in [found[0] for found in differences(site(), site(replace=replace))]
 
 
-def test_equal_patterns_are_undecided(site, gpolc):
-    old, new = site(rule("matches(job.user, 'aa*')")), site(rule("matches(job.user, 'a+')"))
+def test_patterns_that_are_not_followed_are_undecided(site, gpolc):
+    old, new = site(rule(r"matches(job.user, '\baa*')")), site(rule(r"matches(job.user, '\ba+')"))
     result = gpolc("diff", old, new)
     assert result.returncode == 1
     assert "Could not decide: what the new rule limit rejects" in result.stdout

@@ -1,5 +1,6 @@
 """On random policies, no request may contradict a proof."""
 
+import collections
 import os
 import random
 import re
@@ -11,8 +12,10 @@ import pytest
 sys.path.append(str(Path(__file__).resolve().parent.parent / "differential"))
 
 from random_policies import PolicyWriter, requests  # noqa: E402
+from small_policies import SmallPolicy  # noqa: E402
 
 SEEDS = range(int(os.environ.get("GPOL_SEEDS", "6")))
+SMALL_SEEDS = range(int(os.environ.get("GPOL_SMALL_SEEDS", "10")))
 CLAIMS = [
     "job.gpus_per_node <= 8",
     "job.gpus_per_node <= node.gpus",
@@ -82,3 +85,39 @@ def test_no_request_separates_policies_called_equal(tmp_path, gpolc, diff, separ
         if comparison["result"] == "same":
             assert separates(old, new, samples(seed)) == []
         assert separates(old, new, comparison["differences"]) == comparison["differences"]
+
+
+def audit(name, claim):
+    return f'rule {name} {{\nmode audit\nrequire {claim}\nmessage "m"\n}}\n'
+
+
+def test_no_request_contradicts_a_proof_about_a_small_policy(tmp_path, check, decide, diff,
+                                                             separates):
+    old, new = tmp_path / "old.gpol", tmp_path / "new.gpol"
+    counts = collections.Counter()
+    for seed in SMALL_SEEDS:
+        policy = SmallPolicy(seed)
+        text, claims, jobs = policy.text(), policy.claims(), list(policy.requests(100))
+        old.write_text(text + "".join(f"invariant i{i}: {c}\n" for i, c in enumerate(claims)))
+        statuses = [invariant["status"] for invariant in check(old)["invariants"]]
+        assert len(statuses) == len(claims), seed
+        proved = [claim for claim, status in zip(claims, statuses) if status == "proved"]
+        if proved:
+            old.write_text(text + "".join(audit(f"proved{i}", c) for i, c in enumerate(proved)))
+            accepted = [each for each in decide(old, jobs) if each["verdict"] == "accept"]
+            counts["accepted jobs put to a proof"] += len(accepted)
+            for decision in accepted:
+                assert "audit" not in [finding["mode"] for finding in decision["findings"]], seed
+
+        old.write_text(text)
+        new.write_text(policy.changed())
+        comparison = diff(old, new)
+        if comparison["result"] == "same":
+            assert separates(old, new, jobs) == [], seed
+        elif comparison["differences"]:
+            assert separates(old, new, comparison["differences"]) == comparison["differences"], seed
+        counts.update([f"invariants {status}" for status in statuses])
+        counts.update(["policies", f"changes {comparison['result']}"])
+        print(dict(sorted(counts.items())))
+    assert min(counts["invariants proved"], counts["changes same"]) >= len(SMALL_SEEDS) / 8
+    assert counts["accepted jobs put to a proof"] >= 5 * counts["invariants proved"]

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/diff/polynomial.hpp"
+#include "analysis/diff/renames.hpp"
 #include "ir/arithmetic.hpp"
 
 namespace gpol::analysis {
@@ -190,10 +191,11 @@ class OutcomeComparer {
 
   void compare_charges() {
     std::map<std::string, std::array<Bill, 2>> by_name;
+    const Renames renames(sides_[0]->where.program(), sides_[1]->where.program());
     for (const std::size_t side : {0, 1}) {
       const std::vector<ir::Charge>& charges = sides_[side]->where.program().charges;
       for (std::size_t charge = 0; charge < charges.size(); ++charge) {
-        by_name[charges[charge].name][side] = bill_of(*sides_[side], charge);
+        by_name[renames.of_charge(charges[charge].name)][side] = bill_of(*sides_[side], charge);
       }
     }
     for (const auto& [name, bills] : by_name) {

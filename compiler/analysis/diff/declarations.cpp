@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/diff/renames.hpp"
 #include "analysis/sample_jobs.hpp"
 #include "support/input_limits.hpp"
 
@@ -40,13 +41,21 @@ void for_each_name(const std::vector<T>& before, const std::vector<T>& after, Vi
 Names classes_of(const Cluster& cluster, const Partition& partition) {
   Names names;
   for (const std::uint32_t node : partition.nodes) names.push_back(cluster.nodes[node].name);
+  std::ranges::sort(names);
   return names;
+}
+
+Cluster with_new_names(const ir::Program& before, const ir::Program& after) {
+  const Renames renames(before, after);
+  Cluster cluster = before.cluster;
+  for (NodeClass& node : cluster.nodes) node.name = renames.of_class(node.name);
+  return cluster;
 }
 
 class DeclarationComparer {
  public:
   DeclarationComparer(const ir::Program& before, const ir::Program& after)
-      : programs_{&before, &after}, old_(before.cluster), new_(after.cluster) {}
+      : programs_{&before, &after}, old_(with_new_names(before, after)), new_(after.cluster) {}
 
   std::vector<Redeclaration> run() {
     if (old_.all_candidates != new_.all_candidates)
@@ -94,14 +103,6 @@ class DeclarationComparer {
           samples_in([&](const Cluster&, const Partition& p) { return p.name == name; },
                      sample_jobs));
     });
-    const Names before = names_of(old_.partitions);
-    const Names after = names_of(new_.partitions);
-    if (before == after || !in_only_one(before, after).empty()) return;
-    Job everywhere;
-    for (const std::string& name : before) everywhere.lists[Field::partitions].push_back({name});
-    Job with_gpu = everywhere;
-    with_gpu.numbers[Field::gpus] = 1;
-    add("the order of the partitions", {everywhere, with_gpu});
   }
 
   void compare_classes(const std::string& name, const NodeClass* a, const NodeClass* b) {
@@ -198,7 +199,7 @@ class DeclarationComparer {
   }
 
   std::array<const ir::Program*, 2> programs_;
-  const Cluster& old_;
+  Cluster old_;
   const Cluster& new_;
   std::vector<Redeclaration> found_;
 };
@@ -212,17 +213,18 @@ std::vector<Redeclaration> compare_declarations(const ir::Program& before,
 
 std::vector<std::array<std::uint32_t, 2>> pair_candidates(const ir::Program& before,
                                                           const ir::Program& after) {
-  const auto names = [](const Candidate& candidate) {
-    return std::array{candidate.constants[index(Constant::partition)],
-                      candidate.constants[index(Constant::node)],
-                      candidate.constants[index(Constant::gpu_type)]};
+  const auto names = [](const Cluster& cluster, const Candidate& candidate) {
+    return std::tuple(candidate.constants[index(Constant::partition)],
+                      cluster.nodes[candidate.node].name,
+                      candidate.constants[index(Constant::gpu_type)]);
   };
-  std::map<std::array<std::int64_t, 3>, std::uint32_t> earlier;
+  const Cluster old = with_new_names(before, after);
+  std::map<std::tuple<std::int64_t, std::string, std::int64_t>, std::uint32_t> earlier;
   for (std::uint32_t i = 0; i < before.candidates.size(); ++i)
-    earlier[names(before.candidates[i])] = i;
+    earlier[names(old, before.candidates[i])] = i;
   std::vector<std::array<std::uint32_t, 2>> pairs;
   for (std::uint32_t i = 0; i < after.candidates.size(); ++i) {
-    const auto found = earlier.find(names(after.candidates[i]));
+    const auto found = earlier.find(names(after.cluster, after.candidates[i]));
     if (found != earlier.end()) pairs.push_back({found->second, i});
   }
   return pairs;

@@ -17,7 +17,7 @@ struct Redeclaration {
 std::vector<Redeclaration> compare_declarations(const ir::Program& before,
                                                 const ir::Program& after);
 
-// The candidates of the same partition, node class and GPU type.
+// The candidates of the same partition, node class and GPU type, in the order of `after`.
 std::vector<std::array<std::uint32_t, 2>> pair_candidates(const ir::Program& before,
                                                           const ir::Program& after);
 

@@ -7,6 +7,7 @@
 
 #include "analysis/diff/conditions.hpp"
 #include "analysis/diff/declarations.hpp"
+#include "analysis/diff/order.hpp"
 #include "analysis/sample_jobs.hpp"
 #include "analysis/shrink.hpp"
 #include "analysis/solver_context.hpp"
@@ -19,11 +20,12 @@ constexpr Work kWorkForCondition = 6'000'000;
 constexpr Work kWorkOnceDifferent = 1'500'000;
 constexpr Work kWorkForComparison = 60'000'000;
 constexpr Work kWorkForEachPair = 100'000;
+constexpr Work kWorkForOrder = 20'000'000;
 constexpr Work kWorkForDiffSamples = 5'000'000;
 // A job is sought that no other candidate takes, in partitions with no more than these.
 constexpr std::size_t kMostRivals = 8;
 
-using Pair = std::array<std::uint32_t, 2>;
+using Pair = CandidatePair;
 using Group = std::tuple<Change, std::string, std::string>;
 
 Group group_of(const Difference& difference) {
@@ -53,6 +55,7 @@ class Differ {
       for (const Pair pair : pairs) compare_on(pair);
     });
     if (!finished) shown_["the rest, as the limit on the solver's work was reached"] = false;
+    compare_order(swapped_candidates(pairs));
     if (!shown_.empty()) sample_everywhere();
 
     Comparison comparison;
@@ -108,6 +111,20 @@ class Differ {
   bool show(Scope& jobs, Term goal) {
     const Confirm confirm = [this](const Job& job) { return shows_difference(job); };
     return context_.example(jobs, goal, confirm).has_value();
+  }
+
+  void compare_order(const std::vector<Pair>& swapped) {
+    if (swapped.empty()) return;
+    bool may_matter = true;
+    context_.budget.reset(kWorkForOrder);
+    within_budget([&] { may_matter = order_may_matter(context_, swapped); });
+    if (!may_matter) return;
+    bool& shown = shown_["the order of the partitions or node classes"];
+    context_.budget.reset(kWorkForOrder);
+    within_budget([&] {
+      shown =
+          show_order(context_, swapped, [this](const Job& job) { return shows_difference(job); });
+    });
   }
 
   void compare_routes() {

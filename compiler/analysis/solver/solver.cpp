@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/solver/encoding.hpp"
+#include "analysis/symbolic/lemmas.hpp"
 #include "ir/arithmetic.hpp"
 
 namespace gpol::analysis {
@@ -31,7 +32,7 @@ Solver::~Solver() = default;
 Answer Solver::decide(Term goal, Depth depth, Work most) {
   if (const auto found = answers_.find({goal, depth}); found != answers_.end())
     return found->second;
-  const Answer answer = run(goal, depth, most);
+  const Answer answer = run(with_lemmas(terms_, goal), depth, most);
   if (answer != Answer::Unknown) answers_.emplace(std::pair(goal, depth), answer);
   return answer;
 }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "ir/arithmetic.hpp"
 
@@ -64,7 +65,9 @@ Term Scope::slot(const ir::Program& program, const ir::Node& load) {
 const Scope::InputTerms& Scope::input_terms(const ir::Input& input) {
   std::string name = fmt::format("{}input {} {} {} {}", prefix_, static_cast<int>(input.kind),
                                  static_cast<int>(input.type), input.list, input.name);
-  for (const std::string& choice : input.choices) name += "|" + choice;
+  for (const std::string& choice : std::set(input.choices.begin(), input.choices.end())) {
+    name += "|" + choice;
+  }
   if (const auto found = inputs_.find(name); found != inputs_.end()) return found->second;
 
   const bool every = breadth == Breadth::Every;

@@ -16,6 +16,7 @@ namespace gpol::analysis {
 enum class Breadth {
   Single,   // one task, and the commonest options
   Small,    // a few nodes and tasks
+  Ranged,   // the same, with a node range
   Common,   // any size, and --exclusive
   Unusual,  // the remaining options, and pools of node classes
   Every,

@@ -22,6 +22,7 @@ Terms::Terms(std::span<const ir::Program* const> programs, Budget& work) : budge
   number(0);  // what a Term holds by default
   store_.symbols.reset(&programs.back()->symbols);
   for (const ir::Program* program : programs) add_samples(*program);
+  add_telling_samples(programs);
   tabled_texts_ = store_.symbols.text_count();
 }
 

@@ -80,6 +80,8 @@ class Terms {
   // Tests of text are exact on the handles below this: the policies' own text, and some samples.
   [[nodiscard]] ir::Handle tabled_texts() const { return tabled_texts_; }
   [[nodiscard]] const ir::Symbols& symbols() const { return store_.symbols; }
+  // What holds of these opaque calls on one subject, by the meaning of those that test a text.
+  Term possible_answers(std::span<const Term> calls);
   // The constraint that a known text is, on a node class: 0 if no node meets it.
   Term may_meet(Term constraint, const Cluster& cluster, const NodeClass& node);
 
@@ -114,6 +116,9 @@ class Terms {
 
   // In texts.cpp.
   void add_samples(const ir::Program& program);
+  void add_telling_samples(std::span<const ir::Program* const> programs);
+  const std::optional<std::vector<std::uint32_t>>& untabled_answers(std::span<const Term> tests);
+  Term is_tabled(Term text);
   Term text_call(ir::Builtin builtin, const std::vector<Term>& arguments);
   Term tabled_call(ir::Builtin builtin, const std::vector<Term>& arguments, std::size_t varying);
   std::optional<std::int64_t> run(ir::Builtin builtin, const std::array<Wide, 3>& arguments);
@@ -129,6 +134,8 @@ class Terms {
   std::unordered_map<Term, std::vector<Term>> facts_;
   std::map<CallKey, Term> calls_;
   std::vector<Term> indices_;
+  std::map<std::vector<std::string>, std::optional<std::vector<std::uint32_t>>> answers_;
+  std::map<std::string, bool> followed_;  // by pattern
   std::map<const Cluster*, std::vector<ir::Handle>> constraints_;
 };
 

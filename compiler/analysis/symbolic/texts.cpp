@@ -1,8 +1,11 @@
-// Text as terms. A builtin is run on every text that is known, and is unknown on all other text.
+// Text as terms. A builtin is run on every text that is known. On all other text it is unknown, but
+// for how the answers of several tests go together.
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
+#include "analysis/symbolic/patterns.hpp"
 #include "analysis/symbolic/terms.hpp"
 #include "ir/builtins.hpp"
 #include "schema/constraint.hpp"
@@ -12,10 +15,27 @@ namespace {
 
 constexpr int kLongestSample = 64;
 constexpr Wide kLongestLengthSample = 4096;
+// So many tests are taken two at a time.
+constexpr std::size_t kMostPairedTests = 8;
+constexpr Work kWorkToClassify = 5000;
 
 bool tests_part_of_text(ir::Builtin builtin) {
   return builtin == ir::Builtin::StartsWith || builtin == ir::Builtin::EndsWith ||
          builtin == ir::Builtin::Contains;
+}
+
+// The pattern that does the same, if the node tests a text against a constant.
+std::optional<std::string> pattern_of(const ir::Node& node, const ir::Graph& graph,
+                                      const ir::Program& program) {
+  if (node.op != ir::Op::Call) return std::nullopt;
+  const auto builtin = static_cast<ir::Builtin>(node.id);
+  if (builtin != ir::Builtin::Matches && !tests_part_of_text(builtin)) return std::nullopt;
+  if (!graph.is_constant(node.operands[1])) return std::nullopt;
+  const auto constant = static_cast<ir::Handle>(graph[node.operands[1]].range.low);
+  if (builtin == ir::Builtin::Matches) return program.patterns.at(constant)->pattern();
+  return (builtin == ir::Builtin::StartsWith ? "^" : "") +
+         re2::RE2::QuoteMeta(std::string(program.symbols.text(constant))) +
+         (builtin == ir::Builtin::EndsWith ? "$" : "");
 }
 
 // Texts that are likely to match. They only help the search, so they need not.
@@ -93,6 +113,96 @@ void Terms::add_samples(const ir::Program& program) {
   }
 }
 
+// Texts that tell two tests apart. The tests that only one program has come first.
+void Terms::add_telling_samples(std::span<const ir::Program* const> programs) {
+  std::map<std::string, std::set<const ir::Program*>> users;
+  for (const ir::Program* program : programs) {
+    for (std::uint32_t i = 0; i < program->graph.size(); ++i) {
+      const auto pattern = pattern_of(program->graph[ir::Value{i}], program->graph, *program);
+      if (pattern) users[*pattern].insert(program);
+    }
+  }
+  std::vector<std::string> patterns;
+  for (std::size_t shared = 1; shared <= programs.size(); ++shared) {
+    for (const auto& [pattern, by] : users) {
+      if (by.size() == shared && patterns.size() < kMostPairedTests) patterns.push_back(pattern);
+    }
+  }
+  for (std::size_t i = 0; i < patterns.size(); ++i) {
+    for (std::size_t other = 0; other <= i; ++other) {
+      const auto classes =
+          classify_texts(std::array{patterns[i], patterns[other]}, Alphabet::Plain);
+      for (const auto& [answers, texts] : classes.value_or(TextClasses())) {
+        for (const std::string& example : texts.examples) store_.symbols.intern(example);
+      }
+    }
+  }
+}
+
+Term Terms::is_tabled(Term text) {
+  return all({at_most(number(kUnset), text), less(text, number(tabled_texts_))});
+}
+
+// The sets of answers that some text outside the table gets. Empty if that cannot be worked out.
+const std::optional<std::vector<std::uint32_t>>& Terms::untabled_answers(
+    std::span<const Term> tests) {
+  std::vector<std::string> patterns;
+  for (const Term test : tests) patterns.push_back(pattern_of(graph[test], graph, store_).value());
+  if (const auto found = answers_.find(patterns); found != answers_.end()) return found->second;
+  budget.spend(kWorkToClassify);
+  std::optional<TextClasses> classes = classify_texts(patterns, Alphabet::Whole);
+  if (!classes) return answers_[patterns];
+  for (ir::Handle handle = 0; handle < tabled_texts_; ++handle) {
+    std::uint32_t answers = 0;
+    for (std::size_t i = 0; i < tests.size(); ++i) {
+      const ir::Node& test = graph[tests[i]];
+      const Wide against = graph[test.operands[1]].range.low;
+      if (run(ir::Builtin(test.id), {handle, against, 0}) == 1) answers |= 1U << i;
+    }
+    // RE2 has the last word on what a pattern means.
+    if (!classes->contains(answers)) return answers_[patterns];
+    --classes->at(answers).size;
+  }
+  std::vector<std::uint32_t> left;
+  for (const auto& [answers, texts] : *classes) {
+    if (texts.size > 0) left.push_back(answers);
+  }
+  return answers_[patterns] = std::move(left);
+}
+
+Term Terms::possible_answers(std::span<const Term> calls) {
+  std::vector<Term> tests;
+  for (const Term call : calls) {
+    const std::optional<std::string> pattern = pattern_of(graph[call], graph, store_);
+    if (!pattern || tests.size() == kMostPatterns) continue;
+    const auto [entry, is_new] = followed_.try_emplace(*pattern);
+    if (is_new) entry->second = is_followed(*pattern);
+    if (entry->second) tests.push_back(call);
+  }
+  if (tests.empty()) return truth(true);
+  const auto lemma = [&](std::span<const Term> some) -> std::optional<Term> {
+    const std::optional<std::vector<std::uint32_t>>& possible = untabled_answers(some);
+    if (!possible) return std::nullopt;
+    std::vector<Term> ways{is_tabled(graph[some[0]].operands[0])};
+    if (possible->size() == std::size_t{1} << some.size()) return truth(true);
+    for (const std::uint32_t answers : *possible) {
+      Term& way = ways.emplace_back(truth(true));
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        way = all({way, (answers >> i & 1U) != 0 ? some[i] : no(some[i])});
+      }
+    }
+    return any_of(ways);
+  };
+  if (const std::optional<Term> whole = lemma(tests)) return *whole;
+  Term pairs = truth(true);
+  for (std::size_t i = 0; i < std::min(tests.size(), kMostPairedTests); ++i) {
+    for (std::size_t other = 0; other < i; ++other) {
+      pairs = all({pairs, lemma(std::array{tests[other], tests[i]}).value_or(truth(true))});
+    }
+  }
+  return pairs;
+}
+
 Term Terms::call(const ir::Program& program, ir::Builtin builtin, std::vector<Term> arguments) {
   const auto last = static_cast<std::size_t>(known(arguments.back()).value_or(0));
   switch (builtin) {
@@ -166,7 +276,7 @@ Term Terms::tabled_call(ir::Builtin builtin, const std::vector<Term>& arguments,
     table.values.push_back(*result);
   }
   const Term subject = arguments[varying];
-  const Term tabled = all({at_most(number(kUnset), subject), less(subject, number(tabled_texts_))});
+  const Term tabled = is_tabled(subject);
   const Term exact = graph.lookup(subject, table);
   return choose(tabled, exact, opaque(builtin, arguments));
 }

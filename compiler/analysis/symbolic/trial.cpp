@@ -15,6 +15,15 @@ Trial::Trial(const ScopedCandidate& on, Edited edits, const WalkSlots& walk)
       translate_(terms, where.program(),
                  [this](const ir::Node& node) { return placement_.load(node); }) {}
 
+Trial Trial::on_nodes(Term nodes) {
+  WalkSlots walk{.matches = matches};
+  for (std::uint32_t i = index(Placed::walk_available); i < kPlaced.size(); ++i) {
+    walk.slots[i] = placement_[Placed{i}];
+  }
+  walk.slots[index(Placed::walk_nodes)] = nodes;
+  return {where, edited, walk};
+}
+
 Term Trial::passes_guard(std::uint32_t guard) {
   if (guard == 0) return terms.truth(true);
   if (const auto found = guards_.find(guard); found != guards_.end()) return found->second;

@@ -17,6 +17,8 @@ class Trial {
 
   Term read(ir::Value value) { return translate_(value); }
   Term operator[](Placed slot) { return placement_[slot]; }
+  // The same job on so many nodes.
+  Trial on_nodes(Term nodes);
   Term reaches(const Emission& emission) { return passes_guard(emission.guard); }
 
   Term fits();

@@ -7,6 +7,7 @@
 #include "analysis/symbolic/scope.hpp"
 #include "ir/derivation.hpp"
 #include "support/calendar.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::analysis {
 namespace {
@@ -21,6 +22,7 @@ Breadth first_used(Field field) {
     case Field::nodes:
     case Field::tasks:
     case Field::gpus_per_task: return Breadth::Small;
+    case Field::max_nodes: return Breadth::Ranged;
     case Field::exclusive:
     case Field::tasks_per_node:
     case Field::cpus_per_gpu:
@@ -32,7 +34,6 @@ Breadth first_used(Field field) {
     case Field::sockets_per_node:
     case Field::cores_per_socket:
     case Field::gpus_per_socket:
-    case Field::max_nodes:
     case Field::time_min:
     case Field::overcommit:
     case Field::enforce_binding:
@@ -43,7 +44,6 @@ Breadth first_used(Field field) {
     case Field::default_account:
     case Field::actor: return Breadth::Unusual;
     case Field::admin_comment:
-    case Field::het_index:
     case Field::features:
     case Field::event: return Breadth::Every;
     default: return info(field).view == View::Internal ? Breadth::Every : Breadth::Single;
@@ -97,8 +97,10 @@ Term Scope::typed_value(Field field) {
     default: break;
   }
   Wide largest = about.largest > kMax31 ? about.largest : kLargestCount;
-  if (breadth == Breadth::Small && field == Field::nodes) largest = kFewNodes;
-  if (breadth == Breadth::Small && field == Field::tasks) largest = kFewTasks;
+  if (breadth < Breadth::Common && field == Field::nodes) largest = kFewNodes;
+  if (breadth < Breadth::Common && field == Field::max_nodes) largest = kFewNodes;
+  if (breadth < Breadth::Common && field == Field::tasks) largest = kFewTasks;
+  if (field == Field::het_index) return terms.unknown(name, {kUnset, limits::kComponents - 1});
   const Term number = terms.unknown(name, {kUnset, largest});
   if (field != Field::memory_per_node) terms.note(number, terms.no(terms.is(number, 0)));
   if (about.largest == kUnlimited) {
@@ -117,7 +119,7 @@ void Scope::cover_typed_requests(std::span<const ir::Program* const> programs) {
 
   if (breadth < Breadth::Unusual) {
     field(Field::actor) = field(Field::user);
-    field(Field::max_nodes) = field(Field::nodes);
+    if (breadth != Breadth::Ranged) field(Field::max_nodes) = field(Field::nodes);
   }
   const Term none = terms.number(ir::kEmptyList);
   const Term feature = terms.with(none, field(Field::constraint), terms.number(1));

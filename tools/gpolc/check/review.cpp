@@ -5,6 +5,7 @@
 
 #include "analysis/lints/lints.hpp"
 #include "check/results.hpp"
+#include "console.hpp"
 #include "decide/terms.hpp"
 #include "review/engine_oracle.hpp"
 
@@ -25,11 +26,13 @@ Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& in
                            const analysis::ProofResult& proof, EngineOracle& oracle) {
   const ir::Program& program = policy.program();
   engine::Decision& decision = oracle.decide(*proof.example);
-  const engine::Trial& trial =
-      *std::ranges::find_if(decision.trials(), [&](const engine::Trial& each) {
-        return each.status == engine::TrialStatus::Passed &&
-               decision.evaluate(each, invariant.holds).value_or(0) == 0;
-      });
+  const engine::Trial trial =
+      proof.on_fewest_nodes
+          ? oracle.breach_on_fewest_nodes(invariant).value()
+          : *std::ranges::find_if(decision.trials(), [&](const engine::Trial& each) {
+              return each.status == engine::TrialStatus::Passed &&
+                     decision.evaluate(each, invariant.holds).value_or(0) == 0;
+            });
   const Wide fault = decision.evaluate(trial, invariant.holds.fault);
   const Candidate& candidate = program.candidates[trial.candidate];
   const std::string label = fmt::format(
@@ -39,6 +42,10 @@ Diagnostic describe_broken(const engine::Policy& policy, const ir::Invariant& in
       program.cluster.partitions[candidate.partition].name);
 
   std::vector<std::string> help{"this job is accepted:", "  " + oracle.describe(*proof.example)};
+  if (proof.on_fewest_nodes) {
+    help.push_back(fmt::format("a busy cluster may give it {}, and then",
+                               counted(trial[Placed::nodes], "node")));
+  }
   for (std::string& value : term_values(decision, trial, policy.sources(), invariant.terms)) {
     help.push_back(std::move(value));
   }

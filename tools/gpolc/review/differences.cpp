@@ -7,7 +7,9 @@
 #include <map>
 #include <set>
 
+#include "analysis/diff/renames.hpp"
 #include "decide/decision_text.hpp"
+#include "schema/hostlist.hpp"
 #include "support/text.hpp"
 
 namespace gpol::cli {
@@ -26,10 +28,29 @@ std::string place_name(const engine::Placement& job) {
                      says_more ? " (" + job.gpu_type + ")" : "");
 }
 
+// Empty for the first, or only, component of a job.
+std::string in_component(std::uint32_t component) {
+  return component == 0 ? "" : fmt::format(" in component {}", component);
+}
+
+// Slurm takes the excluded hosts as a set, and narrowing lists them in the order of their classes.
+std::vector<std::string> with_sorted_hosts(std::vector<std::string> argv) {
+  constexpr std::string_view kExclude = "--exclude=";
+  for (std::string& word : argv) {
+    if (!word.starts_with(kExclude)) continue;
+    Hosts hosts = expand_hosts(word.substr(kExclude.size()));
+    std::ranges::sort(hosts.names);
+    if (hosts.error.empty()) word = fmt::format("{}{}", kExclude, fmt::join(hosts.names, ","));
+  }
+  return argv;
+}
+
 std::string accepted_where(const engine::Report& report) {
   if (report.verdict == engine::Verdict::Error) return "let through on the verdict `error`";
   std::set<std::string> places;
-  for (const engine::Placement& job : report.candidates) places.insert(place_name(job));
+  for (const engine::Placement& job : report.candidates) {
+    places.insert(place_name(job) + in_component(job.component));
+  }
   return fmt::format("may run on {}", fmt::join(places, ", "));
 }
 
@@ -102,8 +123,10 @@ class DecisionComparer {
     Accounts fields;
     for (const std::size_t side : {0, 1}) {
       for (const engine::FieldEdit& edit : report(side).edits) {
-        fields[std::string(info(edit.field).name)][side] =
-            edit.value ? "set to " + *edit.value : "cleared";
+        std::string& account = fields[std::string(info(edit.field).name)][side];
+        if (!account.empty()) account += ", ";
+        account +=
+            (edit.value ? "set to " + *edit.value : "cleared") + in_component(edit.component);
       }
     }
     add_changed(Change::Edited, fields, "left as asked");
@@ -116,7 +139,9 @@ class DecisionComparer {
                         places[0], places[1]});
     }
     for (const engine::Placement& before : report(0).candidates) {
-      const auto after = std::ranges::find(report(1).candidates, place_name(before), place_name);
+      const auto after = std::ranges::find_if(report(1).candidates, [&](const auto& job) {
+        return job.component == before.component && place_name(job) == place_name(before);
+      });
       if (after == report(1).candidates.end()) continue;
       const auto figures = [](const engine::Placement& job, bool with_layout) {
         std::string text = job_summary(job) + " on " + place_name(job);
@@ -130,7 +155,7 @@ class DecisionComparer {
       found_.push_back({Change::Placed, "what it gets", before.partition, figures(before, subtle),
                         figures(*after, subtle)});
     }
-    if (found_.empty() && report(0).argv != report(1).argv) {
+    if (found_.empty() && with_sorted_hosts(report(0).argv) != with_sorted_hosts(report(1).argv)) {
       found_.push_back({Change::Placed, "how it is narrowed", report(1).candidates[0].partition,
                         shell_join(report(0).argv), shell_join(report(1).argv)});
     }
@@ -190,7 +215,11 @@ class DecisionComparer {
 }  // namespace
 
 std::vector<analysis::Difference> differences_between(const Decided& before, const Decided& after) {
-  return DecisionComparer(before, after).run();
+  const analysis::Renames renames(before.policy.program(), after.policy.program());
+  engine::Report renamed = before.report;
+  for (engine::Placement& job : renamed.candidates) job.node = renames.of_class(job.node);
+  for (engine::BillLine& line : renamed.charges) line.name = renames.of_charge(line.name);
+  return DecisionComparer({before.policy, renamed}, after).run();
 }
 
 }  // namespace gpol::cli

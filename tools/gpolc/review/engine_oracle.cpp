@@ -49,6 +49,33 @@ analysis::Observation EngineOracle::observe(const analysis::Job& job) {
   return observation;
 }
 
+std::optional<engine::Trial> EngineOracle::breach_on_fewest_nodes(const ir::Invariant& invariant) {
+  if (decision_.verdict() != engine::Verdict::Accept) return std::nullopt;
+  const ir::Block& place = policy_.program().function(ir::Function::Place);
+  for (engine::Trial trial : decision_.trials()) {
+    if (trial.status != engine::TrialStatus::Passed || trial.pooled || trial.component > 0)
+      continue;
+    const std::int64_t fewest =
+        std::max(trial[Placed::fewest_nodes], decision_.number(Field::nodes));
+    if (fewest >= trial[Placed::nodes]) continue;
+    std::copy_n(trial.placed, kPlaced.size(), on_fewest_nodes_.begin());
+    on_fewest_nodes_[index(Placed::walk_nodes)] = fewest;
+    trial.placed = on_fewest_nodes_.data();
+    for (const auto& [slot, value] : std::get<ir::Assign>(place.front().node).stores) {
+      on_fewest_nodes_.at(slot.index) = static_cast<std::int64_t>(decision_.evaluate(trial, value));
+    }
+    if (trial.fit() == Fit::Fits && decision_.evaluate(trial, invariant.holds).value_or(0) == 0) {
+      return trial;
+    }
+  }
+  return std::nullopt;
+}
+
+bool EngineOracle::breaks_on_fewest_nodes(const analysis::Job& job, std::uint32_t invariant) {
+  decide(job);
+  return breach_on_fewest_nodes(policy_.program().invariants[invariant]).has_value();
+}
+
 std::string EngineOracle::describe(const analysis::Job& job) { return Example(job).lines("  "); }
 
 }  // namespace gpol::cli

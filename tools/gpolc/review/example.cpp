@@ -41,6 +41,30 @@ std::vector<std::string> options_of(const analysis::Job& job) {
   return argv;
 }
 
+// A heterogeneous job has the one that matters at its place among others.
+std::vector<std::string> components_of(const analysis::Job& job) {
+  if (!job.numbers.contains(Field::het_index)) return options_of(job);
+  analysis::Job own = job;
+  own.numbers.erase(Field::het_index);
+  analysis::Job other = own;
+  if (job.companions != analysis::Companions::TheSame) {
+    const bool has_gpu = job.companions == analysis::Companions::OneGpu;
+    other = {.numbers = {{has_gpu ? Field::gpus : Field::tasks, 1}}};
+    if (job.lists.contains(Field::partitions)) {
+      other.lists[Field::partitions] = job.lists.at(Field::partitions);
+    }
+  }
+  const std::int64_t place = job.numbers.at(Field::het_index);
+  std::vector<std::string> argv;
+  for (std::int64_t i = 0; i <= std::max<std::int64_t>(place, 1); ++i) {
+    std::vector<std::string> options = options_of(i == place ? own : other);
+    if (options.empty()) options = options_of({.numbers = {{Field::tasks, 1}}});
+    if (i > 0) argv.emplace_back(":");
+    argv.insert(argv.end(), options.begin(), options.end());
+  }
+  return argv;
+}
+
 std::vector<std::string> groups_of(const analysis::Job& job) {
   std::vector<std::string> names;
   if (!job.lists.contains(Field::groups)) return names;
@@ -50,7 +74,7 @@ std::vector<std::string> groups_of(const analysis::Job& job) {
 
 }  // namespace
 
-Example::Example(analysis::Job job) : job_(std::move(job)), argv_(options_of(job_)) {}
+Example::Example(analysis::Job job) : job_(std::move(job)), argv_(components_of(job_)) {}
 
 std::string Example::command() const {
   std::vector<std::string> words{job_.numbers.contains(Field::interactive) ? "salloc" : "sbatch"};

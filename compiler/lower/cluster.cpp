@@ -169,12 +169,13 @@ class ClusterReader {
   void read_partition(AttributeValues& values) {
     Partition partition{values.declared()};
     values.require("nodes", "nodes = [\"a node class\"]");
-    std::set<std::uint32_t> nodes;
+    std::set<std::uint32_t> listed;
     for (const std::string& name : values.texts("nodes")) {
-      if (const auto position = position_of(cluster_.nodes, name)) nodes.insert(*position);
+      const auto position = position_of(cluster_.nodes, name);
+      if (position && listed.insert(*position).second) partition.nodes.push_back(*position);
     }
-    partition.nodes.assign(nodes.begin(), nodes.end());
-    for (const std::uint32_t node : nodes) {
+    cluster_.put_in_turn(partition.nodes);
+    for (const std::uint32_t node : partition.nodes) {
       candidates_ += std::max<std::size_t>(1, cluster_.nodes[node].gpus.size());
     }
     stop_past(std::max(candidates_, cluster_.partitions.size() + 1), limits::kCandidates,

@@ -1,6 +1,7 @@
 // The hardware and partitions that a policy declares, with their attributes evaluated.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -51,7 +52,7 @@ struct NodeClass : Declared {
 };
 
 struct Partition : Declared {
-  std::vector<std::uint32_t> nodes;  // into Cluster::nodes, ascending
+  std::vector<std::uint32_t> nodes;  // into Cluster::nodes, in the order in which they are tried
   std::optional<std::int64_t> max_time, default_time, max_nodes;
   std::optional<std::int64_t> default_memory_per_cpu, default_memory_per_gpu,
       default_memory_per_node, max_memory_per_cpu, default_cpus_per_gpu;
@@ -70,6 +71,12 @@ struct Cluster : Declared {
   std::vector<NodeClass> nodes;
   std::vector<Partition> partitions;
   std::vector<Declared> qos;
+
+  // Partitions and classes are tried as they are declared, but under hard limits as they are
+  // listed.
+  void put_in_turn(std::vector<std::uint32_t>& listed) const {
+    if (!hard_limits) std::ranges::sort(listed);
+  }
 };
 
 }  // namespace gpol

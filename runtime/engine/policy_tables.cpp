@@ -81,7 +81,7 @@ PolicyTables::PolicyTables(const ir::Program& program)
     for (const std::uint32_t partition : route.partitions) {
       if (std::ranges::count(partitions, partition) == 0) partitions.push_back(partition);
     }
-    if (!route.first) std::ranges::sort(partitions);
+    if (!route.first) cluster.put_in_turn(partitions);
   }
   route_partitions.emplace_back(cluster.default_partition ? 1 : 0,
                                 cluster.default_partition.value_or(0));

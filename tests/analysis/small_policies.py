@@ -1,12 +1,13 @@
 """Seeded policies that are quick to prove things about, with claims, changes and requests.
 
-They lean to what the prover reasons about by itself: patterns, loops, order and names.
+They lean to what the prover reasons about by itself: patterns, loops, order and names. Every
+other one has hard limits.
 """
 
 import random
 import re
 
-from random_policies import requests
+from random_policies import requests, with_hard_limits
 
 LETTERS = "ab1K-"
 ATOMS = ["a", "b", "1", "k", ".", "[ab]", "[^a]", r"\d", r"\W", "[[:upper:]]", "(a|b1)", "(?:ab|)"]
@@ -17,6 +18,7 @@ LIMITS = {
     "job.gpus_per_node": [1, 2], "job.cpus": [4, 16, 24], "job.time": ["1 h", "2 h", "1 d"],
     "job.memory_per_node": ["8 GB", "100 GB"], "(job.het_index ?? 0)": [0, 1],
     "job.nodes * job.time": ["2 node*h", "48 node*h"], "len(job.groups)": [1, 4],
+    "job.held.cores": [8, 32], "job.memory": ["16 GB", "300 GB"],
 }
 EDITS = [
     "default time = 1 h", "clamp time <= 2 h", "set time = 1 d", 'default qos = "long"',
@@ -26,12 +28,13 @@ EDITS = [
 
 class SmallPolicy:
     def __init__(self, seed):
+        self.seed = seed
         self.random = random.Random(seed)
         self.pick = self.random.choice
         # A few tests that come up again and again make claims that are true, and nearly true.
         self.tests = [self.text_test() for _ in range(3)]
         self.figures = self.random.sample(list(LIMITS), 2)
-        self.leaning = self.pick([self.of_user, self.of_groups, self.of_size])
+        self.leaning = self.pick([self.of_user, self.of_groups, self.of_size, self.of_size])
         self.nodes = [self.node(i) for i in range(self.pick([1, 2, 2, 3]))]
         self.partitions = [self.partition(i) for i in range(self.pick([1, 2]))]
         self.requirements = [self.truth() for _ in range(self.pick([1, 1, 2]))]
@@ -89,7 +92,8 @@ class SmallPolicy:
         parts = ["gpol 1", "import std.gpus", 'cluster "c" { default_partition = "p0" }']
         for declarations in (self.nodes, self.partitions, self.statements):
             parts += arrange(declarations)
-        return "\n".join(parts) + "\n"
+        text = "\n".join(parts) + "\n"
+        return with_hard_limits(text, self.seed) if self.seed % 2 else text
 
     def claims(self):
         return [self.truth(), f"{self.truth()} or {self.leaning()}"]
@@ -107,6 +111,8 @@ class SmallPolicy:
         pick = self.pick
         hosts = [f"n{i}h1" for i, node in enumerate(self.nodes) if "hosts" in node]
         rare = ["-n24 --exclusive", "-N5", "-N1-6", "-n40 -G4", "-G1 : -G4", "-n1 : -n1 : -n2"]
+        rare += ["-n4 --gpus-per-task=1 --cpus-per-gpu=4", "-n4 --mem=100G", "-N2 -G3 -n5 -c3",
+                 "--sockets-per-node=1 --gpus-per-socket=1", "-N1-3 -G2 --ntasks-per-gpu=2"]
         rare += [f"-N{n} -w{','.join(hosts)} --ntasks-per-node=1" for n in (1, 2) if hosts]
         for request in requests(self.random.random(), count):
             argv = [word for word in request["argv"] if not word.startswith(("--style", "-p"))]

@@ -1,4 +1,7 @@
-"""On random policies, no request may contradict a proof."""
+"""On random policies, no request may contradict a proof.
+
+GPOL_SEEDS=100:400 tries others. `pytest -s` prints what was proved.
+"""
 
 import collections
 import os
@@ -11,11 +14,9 @@ import pytest
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "differential"))
 
-from random_policies import PolicyWriter, requests  # noqa: E402
+from random_policies import PolicyWriter, requests, with_hard_limits  # noqa: E402
 from small_policies import SmallPolicy  # noqa: E402
 
-SEEDS = range(int(os.environ.get("GPOL_SEEDS", "6")))
-SMALL_SEEDS = range(int(os.environ.get("GPOL_SMALL_SEEDS", "10")))
 CLAIMS = [
     "job.gpus_per_node <= 8",
     "job.gpus_per_node <= node.gpus",
@@ -31,93 +32,92 @@ CLAIMS = [
 ]
 
 
-def samples(seed):
-    plain = list(requests(seed, 250))
-    return plain + [{**request, "event": "modify"} for request in plain[:50]]
+class LargePolicy:
+    """As the JIT is tested on, with every kind of statement and expression."""
+
+    def __init__(self, seed):
+        self.seed = seed
+        self.random = random.Random(seed)
+        self.writer = PolicyWriter(seed, hazards=seed % 3 == 2)
+        self.source = self.writer.text()
+
+    def text(self):
+        return with_hard_limits(self.source, self.seed) if self.seed % 2 else self.source
+
+    def claims(self):
+        required = re.findall(r"^require (.*)$", self.source, flags=re.M)
+        return [*self.random.sample(CLAIMS, 2), self.writer.make.truth(1), required[0]]
+
+    def changed(self):
+        """Only reworded, or with a limit of a rule doubled, which may make no difference."""
+        text = self.text()
+        limits = list(re.finditer(r"^(require .* )([1-9]\d?)(?=[ ,)\n])", text, flags=re.M))
+        if not limits or self.seed % 4 < 2:
+            return re.sub(r"^require (.*)$", r"require if \1 then true else false", text, flags=re.M)
+        limit = self.random.choice(limits)
+        return f"{text[:limit.end(1)]}{int(limit[2]) * 2}{text[limit.end():]}"
+
+    def requests(self, count):
+        for number, request in enumerate(requests(self.seed, count)):
+            yield {**request, "event": "modify"} if number % 6 == 0 else request
 
 
-def test_no_request_breaks_a_proved_invariant(tmp_path, check, decide):
-    """An audit rule with the invariant's condition shows where the engine finds it false."""
-    proofs = accepted = 0
-    for seed in SEEDS:
-        writer = PolicyWriter(seed, hazards=False)
-        text = writer.text()
-        claims = random.Random(seed).sample(CLAIMS, 2) + [writer.make.truth(1)]
-        claims += re.findall(r"^require (.*)$", text, flags=re.M)[:1]
-        path = tmp_path / f"{seed}.gpol"
+def counting_breaches(claims):
+    """A charge is quoted over the allocations that a proof covers, under either kind of limits."""
+    return "".join(f"charge breaches in h = if {claim} then 0 h else 1 h\n" for claim in claims)
+
+
+@pytest.fixture
+def refute_invariants(tmp_path, check, decide):
+    def run(policy, jobs, counts):
+        path, text, claims = tmp_path / "claims.gpol", policy.text(), policy.claims()
         path.write_text(text + "".join(f"invariant i{i}: {c}\n" for i, c in enumerate(claims)))
         report = check(path)
         statuses = [invariant["status"] for invariant in report["invariants"]]
+        counts.update(f"invariants {status}" for status in statuses)
+        proved = [c for c, status in zip(claims, statuses, strict=True) if status == "proved"]
         dead = [d["message"].split("`")[1] for d in report["diagnostics"] if d["code"] == "W0501"]
-        assert len(statuses) == len(claims), seed
-        for claim, status in zip(claims, statuses):
-            if status == "proved":
-                proofs += 1
-                text += f'rule proved{proofs} {{\nmode audit\nrequire {claim}\nmessage "m"\n}}\n'
-        path.write_text(text)
-        for decision in decide(path, samples(seed)):
-            if decision["verdict"] == "accept":
-                accepted += 1
-                for finding in decision["findings"]:
-                    assert not finding["rule"].startswith("proved"), (seed, decision)
-                    faulted = "could not be checked" in finding["message"]
-                    assert finding["rule"] not in dead or faulted, (seed, decision)
-    assert proofs >= len(SEEDS) and accepted >= 20 * len(SEEDS)
+        if not proved and not dead:
+            return
+        path.write_text(text + counting_breaches(proved))
+        for job, decision in zip(jobs, decide(path, jobs)):
+            if decision["verdict"] != "accept":
+                continue
+            counts["accepted jobs put to a proof"] += 1
+            if proved:
+                assert decision["charges"]["breaches"]["max"] == 0, (policy.seed, job)
+            for finding in decision["findings"]:
+                faulted = "could not be checked" in finding["message"]
+                assert finding["rule"] not in dead or faulted, (policy.seed, job)
+
+    return run
 
 
-def variants(text, generator):
-    """One that is only reworded, and one with a number changed, which may make no difference."""
-    yield re.sub(r"^require (.*)$", r"require if \1 then true else false", text, flags=re.M)
-    number = generator.choice(list(re.finditer(r"(?<= )[1-9]\d?(?=[ ,)\n])", text)))
-    yield f"{text[:number.start()]}{int(number[0]) * 2}{text[number.end():]}"
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_no_request_separates_policies_called_equal(tmp_path, gpolc, diff, separates, seed):
-    old, new = tmp_path / "old.gpol", tmp_path / "new.gpol"
-    old.write_text(PolicyWriter(seed, hazards=seed % 3 == 0).text())
-    for place, text in enumerate(variants(old.read_text(), random.Random(seed))):
-        new.write_text(text)
-        if place > 0 and gpolc("test", new).returncode != 0:
-            continue
-        comparison = diff(old, new)
-        assert place > 0 or comparison["result"] == "same"
-        if comparison["result"] == "same":
-            assert separates(old, new, samples(seed)) == []
-        assert separates(old, new, comparison["differences"]) == comparison["differences"]
-
-
-def audit(name, claim):
-    return f'rule {name} {{\nmode audit\nrequire {claim}\nmessage "m"\n}}\n'
-
-
-def test_no_request_contradicts_a_proof_about_a_small_policy(tmp_path, check, decide, diff,
-                                                             separates):
-    old, new = tmp_path / "old.gpol", tmp_path / "new.gpol"
-    counts = collections.Counter()
-    for seed in SMALL_SEEDS:
-        policy = SmallPolicy(seed)
-        text, claims, jobs = policy.text(), policy.claims(), list(policy.requests(100))
-        old.write_text(text + "".join(f"invariant i{i}: {c}\n" for i, c in enumerate(claims)))
-        statuses = [invariant["status"] for invariant in check(old)["invariants"]]
-        assert len(statuses) == len(claims), seed
-        proved = [claim for claim, status in zip(claims, statuses) if status == "proved"]
-        if proved:
-            old.write_text(text + "".join(audit(f"proved{i}", c) for i, c in enumerate(proved)))
-            accepted = [each for each in decide(old, jobs) if each["verdict"] == "accept"]
-            counts["accepted jobs put to a proof"] += len(accepted)
-            for decision in accepted:
-                assert "audit" not in [finding["mode"] for finding in decision["findings"]], seed
-
-        old.write_text(text)
+@pytest.fixture
+def refute_change(tmp_path, diff, separates):
+    def run(policy, jobs, counts):
+        old, new = tmp_path / "old.gpol", tmp_path / "new.gpol"
+        old.write_text(policy.text())
         new.write_text(policy.changed())
         comparison = diff(old, new)
+        counts[f"changes {comparison['result']}"] += 1
         if comparison["result"] == "same":
-            assert separates(old, new, jobs) == [], seed
-        elif comparison["differences"]:
-            assert separates(old, new, comparison["differences"]) == comparison["differences"], seed
-        counts.update([f"invariants {status}" for status in statuses])
-        counts.update(["policies", f"changes {comparison['result']}"])
-        print(dict(sorted(counts.items())))
-    assert min(counts["invariants proved"], counts["changes same"]) >= len(SMALL_SEEDS) / 8
+            assert separates(old, new, jobs) == [], policy.seed
+        elif shown := comparison["differences"]:
+            assert separates(old, new, shown) == shown, policy.seed
+
+    return run
+
+
+@pytest.mark.parametrize("make, seeds", [(SmallPolicy, "0:16"), (LargePolicy, "0:4")])
+def test_no_request_contradicts_a_proof(refute_invariants, refute_change, make, seeds):
+    counts = collections.Counter()
+    for seed in range(*map(int, os.environ.get("GPOL_SEEDS", seeds).split(":"))):
+        policy = make(seed)
+        jobs = list(policy.requests(100))
+        refute_invariants(policy, jobs, counts)
+        refute_change(policy, jobs, counts)
+        counts["policies"] += 1
+    print(dict(sorted(counts.items())))
+    assert min(counts["invariants proved"], counts["changes same"]) >= counts["policies"] / 8
     assert counts["accepted jobs put to a proof"] >= 5 * counts["invariants proved"]

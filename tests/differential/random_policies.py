@@ -165,6 +165,11 @@ def policy(seed, hazards=True):
     return PolicyWriter(seed, hazards).text()
 
 
+def with_hard_limits(text, seed):
+    release = ["22.05", "24.11", "26.05"][seed % 3]
+    return text.replace('cluster "c" { ', f'cluster "c" {{ limits = "hard", slurm = "{release}", ')
+
+
 # Each list gives one of its entries, of which the empty one gives no option.
 USUAL_OPTIONS = [
     ["", "", "-n2", "-n8", "-n100", "-N1", "-N2", "-N3 --ntasks-per-node=4", "-N2 -n6"],

@@ -32,7 +32,8 @@ def test_random_policies(build, tmp_path):
     met = collections.Counter()
     for seed in SEEDS:
         policy = tmp_path / f"seed{seed}.gpol"
-        policy.write_text(random_policies.policy(seed, hazards=seed % 3 != 0))
+        text = random_policies.policy(seed, hazards=seed % 3 != 0)
+        policy.write_text(random_policies.with_hard_limits(text, seed) if seed % 4 == 1 else text)
         for answer in compare(build, policy, random_policies.requests(seed, 200)):
             decision = answer["decision"]
             met[decision["verdict"], answer["fused"]] += 1

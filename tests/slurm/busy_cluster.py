@@ -80,7 +80,7 @@ class Requests(Generator):
 def holding(partition, resources):
     """Reads a line of squeue."""
     tres = dict(item.split("=") for item in resources.split(","))
-    amount, unit = re.fullmatch(r"([\d.]+)([MGT])", tres["mem"]).groups()
+    amount, unit = re.fullmatch(r"([\d.]+)([MGT])", tres.get("mem", "0M")).groups()
     return {
         "partition": partition,
         "nodes": int(tres["node"]),

@@ -51,7 +51,7 @@ def start(start_slurm, plugins, policies):
 
 def decide(gpolc, policy, jobs):
     lines = "".join(json.dumps({"argv": job.argv}) + "\n" for job in jobs)
-    decisions = gpolc("eval", policy, "--batch", "-", input=lines).stdout.splitlines()
+    decisions = gpolc("eval", policy, "--no-suggestions", "--batch", "-", input=lines).stdout.splitlines()
     assert len(decisions) == len(jobs)
     return map(json.loads, decisions)
 

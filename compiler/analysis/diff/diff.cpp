@@ -55,7 +55,7 @@ class Differ {
       for (const Pair pair : pairs) compare_on(pair);
     });
     if (!finished) shown_["the rest, as the limit on the solver's work was reached"] = false;
-    compare_order(swapped_candidates(pairs));
+    compare_order(swapped_candidates(*programs_[1], pairs));
     if (!shown_.empty()) sample_everywhere();
 
     Comparison comparison;

@@ -281,12 +281,17 @@ class OrderSearch {
 
 }  // namespace
 
-std::vector<CandidatePair> swapped_candidates(std::span<const CandidatePair> paired) {
+std::vector<CandidatePair> swapped_candidates(const ir::Program& after,
+                                              std::span<const CandidatePair> paired) {
   std::vector<CandidatePair> swapped;
   if (std::ranges::is_sorted(paired)) return swapped;
   for (std::size_t i = 0; i < paired.size(); ++i) {
     for (const CandidatePair earlier : paired.first(i)) {
-      if (earlier[0] > paired[i][0]) swapped.push_back({earlier[1], paired[i][1]});
+      // Under hard limits the job or its route gives the order of the partitions.
+      const bool compete =
+          !after.cluster.hard_limits ||
+          after.candidates[earlier[1]].partition == after.candidates[paired[i][1]].partition;
+      if (compete && earlier[0] > paired[i][0]) swapped.push_back({earlier[1], paired[i][1]});
     }
   }
   return swapped;

@@ -13,7 +13,8 @@ namespace gpol::analysis {
 using CandidatePair = std::array<std::uint32_t, 2>;
 
 // The candidates of the second program that have changed places. `paired` is in its order.
-std::vector<CandidatePair> swapped_candidates(std::span<const CandidatePair> paired);
+std::vector<CandidatePair> swapped_candidates(const ir::Program& after,
+                                              std::span<const CandidatePair> paired);
 
 // False only with a proof.
 bool order_may_matter(SolverContext& context, std::span<const CandidatePair> swapped);

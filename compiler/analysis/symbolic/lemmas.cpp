@@ -107,6 +107,13 @@ Term list_lemmas(Terms& terms, std::vector<Term> opaque) {
 }  // namespace
 
 Term with_lemmas(Terms& terms, Term goal) {
+  const std::vector<Term> visible = visible_terms(terms, goal);
+  for (const auto& [pair, fact] : terms.relations) {
+    if (std::ranges::binary_search(visible, pair.first) &&
+        std::ranges::binary_search(visible, pair.second)) {
+      goal = terms.all({goal, fact});
+    }
+  }
   std::vector<Term> opaque = opaque_terms(terms, goal);
   if (const Term lemmas = list_lemmas(terms, opaque); !terms.known(lemmas)) {
     goal = terms.all({goal, lemmas});

@@ -1,4 +1,5 @@
-// What is true of the loops and the tests of text in a goal, which the solver takes as unknowns.
+// What is true of the loops, the tests of text and the placed figures in a goal, which the solver
+// takes as unknowns.
 #pragma once
 
 #include "analysis/symbolic/terms.hpp"

@@ -1,6 +1,15 @@
 #include "analysis/symbolic/placement.hpp"
 
 namespace gpol::analysis {
+namespace {
+
+// What the fullest node has, and the total.
+constexpr std::array kShares{std::pair(Placed::cpus_per_node, Placed::cpus),
+                             std::pair(Placed::cores_per_node, Placed::cores),
+                             std::pair(Placed::gpus_per_node, Placed::gpus),
+                             std::pair(Placed::memory_per_node, Placed::memory)};
+
+}  // namespace
 
 Term load_unplaced(const ScopedCandidate& where, const Frame& edited, const ir::Node& node) {
   if (node.slot.space == ir::Space::Request) return where.scope.slot(where.program(), node);
@@ -26,6 +35,12 @@ Term Placement::operator[](Placed slot) {
   const ir::Block& place = where_.program().function(ir::Function::Place);
   for (const auto& [target, value] : std::get<ir::Assign>(place.front().node).stores) {
     if (target.index == index(slot)) known = where_.scope.terms.alias(translate_(value));
+  }
+  for (const auto& [share, total] : kShares) {
+    if (slot != share) continue;
+    Terms& terms = where_.scope.terms;
+    const Term room = terms.op(ir::Op::Mul, known.value(), (*this)[Placed::nodes]);
+    terms.relations[{known.value(), (*this)[total]}] = terms.at_most((*this)[total], room);
   }
   return known.value();
 }

@@ -67,6 +67,9 @@ class Terms {
   void note(Term about, Term fact);
   [[nodiscard]] std::span<const Term> facts(Term about) const;
 
+  // Facts that cost the solver much, and help only in a proof that has both terms.
+  std::map<std::pair<Term, Term>, Term> relations;
+
   // A builtin of `program`. What cannot be worked out stays a Call, of which nothing is assumed.
   Term call(const ir::Program& program, ir::Builtin builtin, std::vector<Term> arguments);
   Term find(Term list, Term key);

@@ -20,7 +20,7 @@ struct Component {
   const Request* request = nullptr;
   const jit::FusedCode* fused = nullptr;  // by candidate, if there is code for the request's form
   std::vector<std::int64_t> frame;        // the IR's Request space
-  std::vector<std::uint32_t> partitions;  // those it names, ascending
+  std::vector<std::uint32_t> partitions;  // those it names, in the order in which they are tried
   std::vector<Problem> problems;          // found in binding; the request has the reader's
   bool matchable = true;                  // what Matcher::read said
   Matcher matcher;                        // has read the unedited request

@@ -143,7 +143,7 @@ class Binder {
       }
       partitions.push_back(static_cast<std::uint32_t>(found - declared.begin()));
     }
-    if (partitions.size() > 1) std::ranges::sort(partitions);
+    if (partitions.size() > 1) program_.cluster.put_in_turn(partitions);
     binding_.most_trials +=
         partitions.empty() ? tables_.most_routed : tables_.count_candidates(partitions);
   }

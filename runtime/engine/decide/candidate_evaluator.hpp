@@ -123,6 +123,15 @@ class CandidateEvaluator {
     return field(trial.edited, Field::tasks_per_gpu) > 0 &&
            field(trial.edited, Field::gpus_per_node) > 0 && field(trial.edited, Field::gpus) <= 0;
   }
+  // Without a maximum, Slurm adds nodes until it has the job's CPUs. Only a task count stops it.
+  [[nodiscard]] bool may_outgrow(const Trial& trial) const {
+    const auto or_one = [&](Field which) {
+      return std::max<std::int64_t>(field(trial.edited, which), 1);
+    };
+    return tables.hard_limits && field(trial.edited, Field::max_nodes) <= 0 &&
+           (field(trial.edited, Field::tasks_per_node) > 0 ||
+            trial[Placed::needed_cpus] > or_one(Field::tasks) * or_one(Field::cpus_per_task));
+  }
   [[nodiscard]] bool has_faulted() const { return result.cause == ComponentOutcome::Cause::Fault; }
   [[nodiscard]] const CandidateRow& candidate(const Trial& trial) const {
     return tables.candidates[trial.candidate];

@@ -29,6 +29,7 @@ class RangeCapper {
                                          [](const NodeCounts& each) { return each.trial->status; });
     if (first != all_counts_.end()) std::rotate(all_counts_.begin(), first, first + 1);
     for (const NodeCounts& counts : all_counts_) tighten(counts);
+    if (most_ == kMax31 && !all_counts_.empty()) pin();
     for (const NodeCounts& counts : all_counts_) settle(counts);
     evaluator_.result.least_nodes = static_cast<std::int32_t>(least_);
     evaluator_.result.most_nodes = static_cast<std::int32_t>(most_ == kMax31 ? 0 : most_);
@@ -134,6 +135,18 @@ class RangeCapper {
     if (most != most_) evaluator_.result.most_rule = counts.rule_above;
     least_ = least;
     most_ = most;
+  }
+
+  // Writes down the one count that the job should get, where Slurm could go past it.
+  void pin() {
+    const NodeCounts& first = all_counts_.front();
+    const auto agrees = [&](const NodeCounts& each) {
+      return each.fewest == first.most && each.most == first.most && can_cap(*each.trial);
+    };
+    if (evaluator_.may_outgrow(*first.trial) && std::ranges::all_of(all_counts_, agrees) &&
+        (first.most == 1 || !evaluator_.grows_with_least_nodes(*first.trial))) {
+      least_ = most_ = first.most;
+    }
   }
 
   // Leaves the trial on a count within the cap: one that fails if there is such, so that its class

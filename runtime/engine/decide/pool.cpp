@@ -119,10 +119,10 @@ std::optional<std::int64_t> Pool::count_nodes(const Matcher& matcher,
     // A class that failed alone is no pool, though it be a member once for each GPU type.
     if (offers_.size() < 2 && matcher.index_->cluster->slurm.is_named()) continue;
     Search search(matcher, offers_, members.front().placed);
-    std::ranges::sort(offers_, {}, [](auto& o) { return std::tuple(-o.gpus, -o.cpus, o.node); });
+    std::ranges::sort(offers_, {}, [](auto& o) { return std::tuple(-o.gpus, -o.cpus, o.turn); });
     std::optional<std::int64_t> nodes = search.run();
     if (!nodes) {
-      std::ranges::sort(offers_, {}, [](auto& o) { return std::tuple(-o.cpus, -o.gpus, o.node); });
+      std::ranges::sort(offers_, {}, [](auto& o) { return std::tuple(-o.cpus, -o.gpus, o.turn); });
       nodes = search.run();
     }
     if (!nodes) continue;
@@ -149,6 +149,7 @@ void Pool::collect_offers(const Matcher& matcher, std::span<const PoolMember> me
     const std::int64_t available = allowed ? match.available : match.required;
     if (available == 0) continue;
     offers_.push_back({.node = member.node,
+                       .turn = offers_.size(),
                        .available = available,
                        .required = match.required,
                        .cpus = member.placed[index(Placed::offered_cpus)],

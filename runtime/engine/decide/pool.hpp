@@ -29,6 +29,7 @@ class Pool {
  private:
   struct Offer {
     std::uint32_t node = 0;
+    std::size_t turn = 0;
     std::int64_t available = 0;
     std::int64_t required = 0;
     std::int64_t cpus = 0;

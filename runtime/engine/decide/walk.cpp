@@ -140,7 +140,8 @@ class ComponentWalk {
   [[nodiscard]] bool needs_no_narrowing(const Trial& trial) const {
     if (trial.status != TrialStatus::Passed) return trial.status <= TrialStatus::Misfit;
     return !(evaluator_.tables.rules_read_placement || evaluator_.tables.hard_limits) ||
-           trial[Placed::nodes_low] >= trial[Placed::nodes_high];
+           (trial[Placed::nodes_low] >= trial[Placed::nodes_high] &&
+            !evaluator_.may_outgrow(trial));
   }
 
   // For a trial that has been examined, with whatever edits.

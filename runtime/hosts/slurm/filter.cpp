@@ -61,6 +61,7 @@ class Call {
     spell_out(changes, &job, original);
 
     if (started && changes.end_time != 0) add_moved_end(job, host.end_time(copy.get()), changes);
+    if (!started && moves_max_nodes(job, changes)) changes.max_nodes = changes.num_tasks;
     const Update update(job, changes, started);
     if (started) return modify_started(update);
     const Descriptor asked = update.job_after();
@@ -69,6 +70,11 @@ class Call {
     Descriptor narrowed = asked;
     const std::string_view message = check_->apply(narrowed);
     add_changes(asked, narrowed, changes);
+    if (moves_max_nodes(job, changes)) {
+      return refuse_update(
+          "Slurm could spread the new tasks over too many nodes; set NumNodes first, in an update "
+          "of its own");
+    }
     if (check_->has_hard_limits()) pin_cpu_total(narrowed, changes);
     if (const std::optional<Answer> refusal = check_side_effects(Update(job, changes, started))) {
       return *refusal;

@@ -123,6 +123,12 @@ void add_recount(const Job& job, Job& changes) {
   }
 }
 
+bool moves_max_nodes(const Job& job, const Job& changes) {
+  return (job.bitflags & Job::kImplicitMaxNodes) != 0 && is_set(changes.num_tasks) &&
+         changes.num_tasks != job.num_tasks && changes.num_tasks != job.max_nodes &&
+         (!is_set(changes.max_nodes) || changes.max_nodes == job.max_nodes);
+}
+
 void add_moved_end(const Job& job, std::int64_t end_time, Job& changes) {
   if (job.time_limit == kUnlimited) return;
   const std::int64_t minutes = job.time_limit + (changes.end_time - end_time + 30) / 60;

@@ -20,6 +20,10 @@ bool recounts_tasks(const Descriptor& changes, SlurmRelease release);
 // Adds that count to the update, if it is more than the job has.
 void add_recount(const Descriptor& job, Descriptor& changes);
 
+// Whether Slurm would make the update's task count the job's greatest node count. It does so to a
+// job that was given none, unless the update gives a new one.
+bool moves_max_nodes(const Descriptor& job, const Descriptor& changes);
+
 // Adds the time limit that an EndTime comes to, for a running job that was due at `end_time`.
 void add_moved_end(const Descriptor& job, std::int64_t end_time, Descriptor& changes);
 

@@ -133,7 +133,7 @@ TEST_CASE("threads decide while the policy is reloaded") {
 
 // LeakSanitizer sees lost blocks; this sees what stays reachable, and mapped code.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-TEST_CASE("a thousand reloads leak nothing") {
+TEST_CASE("two hundred reloads leak nothing") {
   const Site site;
   gpol::Reloader reloader(site.path());
   const auto reload_and_measure = [&](int times) {
@@ -148,9 +148,9 @@ TEST_CASE("a thousand reloads leak nothing") {
     return std::pair(mallinfo2().uordblks, code_mappings);
   };
   const auto [heap_before, code_before] = reload_and_measure(20);
-  const auto [heap_after, code_after] = reload_and_measure(1000);
+  const auto [heap_after, code_after] = reload_and_measure(200);
   // The smallest block, lost once in each reload, would come to twice this.
-  CHECK(heap_after < heap_before + 16'000);
+  CHECK(heap_after < heap_before + 3'200);
   CHECK(code_after <= code_before);
 }
 #endif

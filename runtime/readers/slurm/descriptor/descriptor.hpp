@@ -26,6 +26,7 @@ struct Descriptor {
   static constexpr std::uint64_t kSpreadJob = 1U << 8;
   static constexpr std::uint64_t kUseMinNodes = 1U << 9;
   static constexpr std::uint64_t kTasksSet = 1U << 14;
+  static constexpr std::uint64_t kImplicitMaxNodes = 1ULL << 47;  // from 26.05
   static constexpr std::uint64_t kCpusSet = 1U << 15;
   static constexpr std::uint64_t kDisableBinding = 1U << 19;
   static constexpr std::uint64_t kMemorySet = 1U << 23;

@@ -12,7 +12,7 @@ namespace {
 constexpr Work kWorkForInvariantGoal = 6'000'000;
 constexpr Work kWorkForInvariant = 30'000'000;
 constexpr Work kWorkForEachCandidate = 200'000;
-constexpr Work kWorkForLastSamples = 1'000'000;
+constexpr Work kWorkForSamples = 1'000'000;
 // Examples are sought on so many of the candidates where the proof fails.
 constexpr int kCandidatesSearched = 8;
 
@@ -27,16 +27,18 @@ class Prover {
         invariant_(invariant) {}
 
   ProofResult run() {
-    context_.budget.reset(kWorkForInvariant +
-                          (kWorkForEachCandidate * std::ssize(program_.candidates)));
-    bool proved = false;
-    if (!within_budget([&] { proved = prove(); })) proof_.out_of_work = true;
-    if (proved) return {Standing::Proved};
-    context_.budget.reset(kWorkForLastSamples);
     const Confirm confirm = [this](const Job& job) { return breaks(job); };
-    if (proof_.example) proof_.example = shrink(*proof_.example, confirm);
+    context_.budget.reset(kWorkForSamples);
     within_budget([&] { try_samples(confirm); });
-    if (!proof_.example) return proof_;
+    if (!proof_.example) {
+      context_.budget.reset(kWorkForInvariant +
+                            (kWorkForEachCandidate * std::ssize(program_.candidates)));
+      bool proved = false;
+      if (!within_budget([&] { proved = prove(); })) proof_.out_of_work = true;
+      if (proved) return {Standing::Proved};
+      if (!proof_.example) return proof_;
+      proof_.example = shrink(*proof_.example, confirm);
+    }
     proof_.on_fewest_nodes = !breaks_when_idle(*proof_.example);
     proof_.standing = holds_on_submit_ && is_mended_by_edits(*proof_.example) ? Standing::Bypassed
                                                                               : Standing::Broken;
@@ -137,7 +139,7 @@ class Prover {
     return proof_.on_fewest_nodes;
   }
 
-  // For an example, or for a simpler one.
+  // The engine breaks most false invariants sooner than the solver gives up on a proof.
   void try_samples(const Confirm& confirm) {
     for (const Partition& partition : program_.cluster.partitions) {
       for (const Job& job : sample_jobs(program_.cluster, partition)) {

@@ -103,19 +103,40 @@ def test_few_requests_are_refused_for_what_they_might_get(gpolc, policies, relea
     assert 0 < refused <= 0.03 * (refused + accepted)
 
 
+# Each has been given more than the rules allow. The options, updates, and the GPUs that it may get.
+NEVER_STARTS = {None}
+LOOPHOLES = [
+    ("--gpus-per-task=t4:1 -n6 --cpus-per-gpu=8 --mem=192G", [], {6, 7, 8}),
+    ("-N2-4 --gpus-per-socket=1 --sockets-per-node=2 -n2 -c5 --mem=100G --ntasks-per-core=1", [],
+     NEVER_STARTS),
+    ("-p train --ntasks-per-node=1 --gpus-per-node=8 -c9", ["NumNodes=1-4"], {8}),
+    ("-p train --ntasks-per-node=4 --gpus-per-node=8 --mem=488G", ["NumTasks=8"], {8}),
+    ("-p train --ntasks-per-node=1 --gres=gpu:1 -c2 --mem=8G --exclusive -O", ["NumCPUs=8"],
+     NEVER_STARTS | {8}),
+    ("-p train --ntasks-per-node=4 --gpus-per-node=2 -c4 --mem=250000 --exclusive", [], {8}),
+    ("-p train -N2 --gres=gpu:1 -c4", ["CPUsPerTask=8"], {2}),
+    ("-p train -N2-4 --gpus-per-node=1", ["CPUsPerTask=2"], {4}),
+    ("--gpus-per-task=1 -n2 -c8 --mem=120G --hint=nomultithread", ["MinCPUsNode=4"], {2}),
+    ("--gpus-per-task=1 -n2 -c8 --mem=120G", ["NumCPUs=4"], {2}),
+    ("--gpus-per-task=1 -n2 -c2 --mem=120G", ["CPUsPerTask=4"], {2}),
+]
+
+
 def test_requests_that_get_past_an_estimate(start):
-    lines = {
-        "--gpus-per-task=t4:1 -n6 --cpus-per-gpu=8 --mem=192G": [],
-        "-N2-4 --gpus-per-socket=1 --sockets-per-node=2 -n2 -c5 --mem=100G --ntasks-per-core=1": [],
-        "-p train --ntasks-per-node=1 --gpus-per-node=8 -c9": ["NumNodes=1-4"],
-        "--gpus-per-task=1 -n2 -c8 --mem=120G --hint=nomultithread": ["MinCPUsNode=4"],
-        "--gpus-per-task=1 -n2 -c8 --mem=120G": ["NumCPUs=4"],
-        "--gpus-per-task=1 -n2 -c2 --mem=120G": ["CPUsPerTask=4"],
-    }
-    jobs = [Job(line.split(), updates) for line, updates in lines.items()]
-    started = list(busy_cluster.run(start, iter(jobs), SEED))
-    assert sorted(job.held["gpus"] for job in started if job.updates) == [2, 2, 2, 8]
-    assert all(keeps_the_rules(job.held) for job in started)
+    jobs = [Job(line.split(), updates) for line, updates, _ in LOOPHOLES]
+    started = busy_cluster.run(start, iter(jobs), SEED)
+    held = {(" ".join(job.argv), *job.updates): job.held for job in started}
+    assert all(map(keeps_the_rules, held.values()))
+    for line, updates, gpus in LOOPHOLES:
+        assert held.get((line, *updates), {}).get("gpus") in gpus, line
+
+
+def test_new_tasks_are_not_spread_past_a_limit(start):
+    slurm = start()
+    job_id = slurm.submit("--hold", "-p", "train", "-n1", "--gres=gpu:8")
+    slurm.run("scontrol", "update", f"JobId={job_id}", "NumTasks=60")
+    slurm.run("scontrol", "release", job_id)
+    assert slurm.allocation(job_id)["NumNodes"] == "1"
 
 
 def test_a_job_is_not_spread_past_its_nodes(start):

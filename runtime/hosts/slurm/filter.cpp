@@ -75,7 +75,7 @@ class Call {
           "Slurm could spread the new tasks over too many nodes; set NumNodes first, in an update "
           "of its own");
     }
-    if (check_->has_hard_limits()) pin_cpu_total(narrowed, changes);
+    if (check_->has_hard_limits()) pin_cpus(narrowed, changes);
     if (const std::optional<Answer> refusal = check_side_effects(Update(job, changes, started))) {
       return *refusal;
     }

@@ -137,11 +137,17 @@ void add_moved_end(const Job& job, std::int64_t end_time, Job& changes) {
   changes.time_limit = static_cast<std::uint32_t>(std::max(std::min(minutes, kMax31), beside));
 }
 
-void pin_cpu_total(const Job& after, Job& changes) {
+void pin_cpus(const Job& after, Job& changes) {
   if (is_set(changes.min_cpus) || is_set(changes.pn_min_cpus) || is_set(changes.cpus_per_task) ||
       is_set(changes.num_tasks) || is_set(changes.min_nodes)) {
     changes.min_cpus = after.min_cpus;
   }
+  if (!is_set(changes.cpus_per_task)) return;
+  changes.pn_min_cpus = std::max(is_set(after.pn_min_cpus) ? after.pn_min_cpus : std::uint16_t{1},
+                                 changes.cpus_per_task);
+  const std::uint64_t nodes = is_set(after.min_nodes) ? after.min_nodes : 1;
+  changes.min_cpus = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
+      nodes * changes.pn_min_cpus, changes.min_cpus, Job::kNoValue32 - 1));
 }
 
 void add_changes(const Job& before, const Job& after, Job& changes) {

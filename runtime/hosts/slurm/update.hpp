@@ -27,9 +27,9 @@ bool moves_max_nodes(const Descriptor& job, const Descriptor& changes);
 // Adds the time limit that an EndTime comes to, for a running job that was due at `end_time`.
 void add_moved_end(const Descriptor& job, std::int64_t end_time, Descriptor& changes);
 
-// Slurm may lower a job's total of CPUs in an update, or leave it below its tasks' needs, and then
-// drops tasks and their GPUs. This writes the total of `after`, by which the job was judged.
-void pin_cpu_total(const Descriptor& after, Descriptor& changes);
+// Slurm may lower a job's CPUs in an update, or leave them below its tasks' needs, and then drops
+// tasks and their GPUs. This writes those of `after`, by which the job was judged.
+void pin_cpus(const Descriptor& after, Descriptor& changes);
 
 // Adds to an update what turns `before` into `after`.
 void add_changes(const Descriptor& before, const Descriptor& after, Descriptor& changes);

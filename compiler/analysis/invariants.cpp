@@ -51,7 +51,14 @@ class Prover {
     holds_on_submit_ = false;
     bool proved = true;
     for (std::uint32_t candidate = 0; candidate < program_.candidates.size(); ++candidate) {
-      if (is_ruled_out(context_.any_trial(candidate))) continue;
+      Trial& any = context_.any_trial(candidate);
+      if (context_.possible(any, is_broken(any), Depth::Shallow) == Answer::No) continue;
+      // Where a job of one task breaks it, that is found sooner than a proof fails.
+      if (++searches_[Event::Either] <= kCandidatesSearched &&
+          seek(context_.own_trial(context_.scope(Breadth::Single, Event::Submit), candidate))) {
+        return false;
+      }
+      if (is_ruled_out(any)) continue;
       open.push_back(candidate);
       if (holds_for_new_jobs(candidate)) continue;
       proved = false;
@@ -60,8 +67,9 @@ class Prover {
     holds_on_submit_ = proved;
     for (const std::uint32_t candidate : open) {
       Scope& updates = context_.scope(Breadth::Every, Event::Modify);
-      if (is_ruled_out({updates, indexed_, candidate}, {updates.request}, terms_.truth(true)))
+      if (is_ruled_out({updates, indexed_, candidate}, {updates.request}, terms_.truth(true))) {
         continue;
+      }
       proved = false;
       if (search(candidate, Event::Modify)) return false;
     }
@@ -102,19 +110,21 @@ class Prover {
     return true;
   }
 
+  bool seek(Trial& trial, std::optional<Term> given = {}) {
+    const Term goal =
+        terms_.all({is_broken(trial), is_tried(trial), given.value_or(terms_.truth(true))});
+    proof_.example = context_.example(trial.where.scope, goal, [this](const Job& job) {
+      context_.pay_for_decision();
+      return breaks(job);
+    });
+    return proof_.example.has_value();
+  }
+
   bool search(std::uint32_t candidate, Event event) {
     if (++searches_[event] > kCandidatesSearched) return false;
-    const auto seek = [&](Trial& trial, Term given) {
-      const Term goal = terms_.all({is_broken(trial), is_tried(trial), given});
-      proof_.example = context_.example(trial.where.scope, goal, [this](const Job& job) {
-        context_.pay_for_decision();
-        return breaks(job);
-      });
-      return proof_.example.has_value();
-    };
     return std::ranges::any_of(kTypedBreadths, [&](Breadth breadth) {
       Scope& jobs = context_.scope(breadth, event);
-      if (seek(context_.own_trial(jobs, candidate), terms_.truth(true))) return true;
+      if (seek(context_.own_trial(jobs, candidate))) return true;
       if (breadth == Breadth::Small && search_ranges(candidate, event)) return true;
       if (event == Event::Modify || failed_lead_.value_or(candidate) == candidate) return false;
       Trial& lead = context_.own_trial(jobs, *failed_lead_);

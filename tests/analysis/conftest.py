@@ -30,8 +30,8 @@ def site(tmp_path):
 
 @pytest.fixture(scope="session")
 def check(gpolc):
-    def run(path, *flags):
-        result = gpolc("check", "--format", "json", "--engine", "interp", *flags, path)
+    def run(path, *flags, **keywords):
+        result = gpolc("check", "--format", "json", "--engine", "interp", *flags, path, **keywords)
         assert result.returncode in (0, 1), result.stderr
         return json.loads(result.stdout)
 
@@ -78,8 +78,8 @@ def separates(decide):
 
 @pytest.fixture(scope="session")
 def diff(gpolc):
-    def run(old, new):
-        result = gpolc("diff", "--format", "json", old, new)
+    def run(old, new, **keywords):
+        result = gpolc("diff", "--format", "json", old, new, **keywords)
         assert result.stdout, result.stderr
         comparison = json.loads(result.stdout)
         assert result.returncode == (0 if comparison["result"] == "same" else 1)

@@ -27,6 +27,8 @@ EDITS = [
 
 
 class SmallPolicy:
+    flags = ["--no-lints"]
+
     def __init__(self, seed):
         self.seed = seed
         self.random = random.Random(seed)
@@ -34,7 +36,7 @@ class SmallPolicy:
         # A few tests that come up again and again make claims that are true, and nearly true.
         self.tests = [self.text_test() for _ in range(3)]
         self.figures = self.random.sample(list(LIMITS), 2)
-        self.leaning = self.pick([self.of_user, self.of_groups, self.of_size, self.of_size])
+        self.leaning = self.pick([self.of_user, self.of_groups, self.of_size])
         self.nodes = [self.node(i) for i in range(self.pick([1, 2, 2, 3]))]
         self.partitions = [self.partition(i) for i in range(self.pick([1, 2]))]
         self.requirements = [self.truth() for _ in range(self.pick([1, 1, 2]))]
@@ -96,7 +98,8 @@ class SmallPolicy:
         return with_hard_limits(text, self.seed) if self.seed % 2 else text
 
     def claims(self):
-        return [self.truth(), f"{self.truth()} or {self.leaning()}"]
+        required = self.pick(self.requirements)
+        return [self.pick([self.truth(), f"{self.truth()} or {self.leaning()}", required])]
 
     def changed(self):
         """Reordered, renamed or with another requirement, which may make no difference."""

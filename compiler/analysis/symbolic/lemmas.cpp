@@ -108,9 +108,8 @@ Term list_lemmas(Terms& terms, std::vector<Term> opaque) {
 
 Term with_lemmas(Terms& terms, Term goal) {
   const std::vector<Term> visible = visible_terms(terms, goal);
-  for (const auto& [pair, fact] : terms.relations) {
-    if (std::ranges::binary_search(visible, pair.first) &&
-        std::ranges::binary_search(visible, pair.second)) {
+  for (const auto& [one, other, fact] : terms.relations) {
+    if (std::ranges::binary_search(visible, one) && std::ranges::binary_search(visible, other)) {
       goal = terms.all({goal, fact});
     }
   }

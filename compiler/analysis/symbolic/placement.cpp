@@ -1,5 +1,7 @@
 #include "analysis/symbolic/placement.hpp"
 
+#include "schema/fit.hpp"
+
 namespace gpol::analysis {
 namespace {
 
@@ -29,6 +31,28 @@ Term Placement::load(const ir::Node& node) {
   return load_unplaced(where_, edited_, node);
 }
 
+// What stdlib/internal/placement.gpol makes true in so many words.
+void Placement::relate(Placed slot) {
+  Terms& terms = where_.scope.terms;
+  Placement& job = *this;
+  const auto times_nodes = [&](Term each) {
+    return terms.op(ir::Op::Mul, job[Placed::nodes], each);
+  };
+  for (const auto& [share, total] : kShares) {
+    if (slot != share) continue;
+    terms.relations.insert(
+        {job[share], job[total], terms.at_most(job[total], times_nodes(job[share]))});
+  }
+  if (slot == Placed::gpus || slot == Placed::held_gpus) {
+    const Term installed = terms.number(where_.candidate().constants[index(Constant::gpus)]);
+    const Term fits_alone = terms.all({terms.is(job[Placed::fit], static_cast<Wide>(Fit::Fits)),
+                                       terms.no(job[Placed::walk_pooled])});
+    terms.relations.insert(
+        {job[slot], job[Placed::nodes],
+         terms.implies(fits_alone, terms.at_most(job[slot], times_nodes(installed)))});
+  }
+}
+
 Term Placement::operator[](Placed slot) {
   std::optional<Term>& known = slots_.at(index(slot));
   if (known) return *known;
@@ -36,12 +60,7 @@ Term Placement::operator[](Placed slot) {
   for (const auto& [target, value] : std::get<ir::Assign>(place.front().node).stores) {
     if (target.index == index(slot)) known = where_.scope.terms.alias(translate_(value));
   }
-  for (const auto& [share, total] : kShares) {
-    if (slot != share) continue;
-    Terms& terms = where_.scope.terms;
-    const Term room = terms.op(ir::Op::Mul, known.value(), (*this)[Placed::nodes]);
-    terms.relations[{known.value(), (*this)[total]}] = terms.at_most((*this)[total], room);
-  }
+  relate(slot);
   return known.value();
 }
 

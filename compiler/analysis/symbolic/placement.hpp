@@ -41,6 +41,8 @@ class Placement {
   Term load(const ir::Node& node);
 
  private:
+  void relate(Placed slot);
+
   ScopedCandidate where_;
   Frame edited_;
   std::array<std::optional<Term>, kPlaced.size()> slots_;

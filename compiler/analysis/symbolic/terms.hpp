@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -68,7 +69,11 @@ class Terms {
   [[nodiscard]] std::span<const Term> facts(Term about) const;
 
   // Facts that cost the solver much, and help only in a proof that has both terms.
-  std::map<std::pair<Term, Term>, Term> relations;
+  struct Relation {
+    Term one, other, fact;
+    auto operator<=>(const Relation&) const = default;
+  };
+  std::set<Relation> relations;
 
   // A builtin of `program`. What cannot be worked out stays a Call, of which nothing is assumed.
   Term call(const ir::Program& program, ir::Builtin builtin, std::vector<Term> arguments);

@@ -55,6 +55,6 @@ void run_tests(FileResult& result);
 
 // Proves the invariants and runs the lints, then drops the warnings that a comment allows.
 // `today` is the date of the examples, and the one by which exemptions expire.
-void review(FileResult& result, std::int64_t today);
+void review(FileResult& result, std::int64_t today, bool with_lints);
 
 }  // namespace gpol::cli

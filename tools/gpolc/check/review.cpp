@@ -85,11 +85,12 @@ void prove_invariants(FileResult& result, EngineOracle& oracle) {
 
 }  // namespace
 
-void review(FileResult& result, std::int64_t today) {
+void review(FileResult& result, std::int64_t today, bool with_lints) {
   if (result.policy) {
     EngineOracle oracle(*result.policy, today);
     prove_invariants(result, oracle);
-    const analysis::Lints lints = analysis::lint(result.compilation(), oracle, today);
+    const analysis::Lints lints =
+        with_lints ? analysis::lint(result.compilation(), oracle, today) : analysis::Lints{};
     result.diagnostics.insert(result.diagnostics.end(), lints.warnings.begin(),
                               lints.warnings.end());
     result.undecided_lints = lints.undecided;

@@ -14,6 +14,7 @@ class CheckCommand final : public Command {
   void describe(Options& options) override {
     options.arguments("PATH", paths_, "Policy files, or folders to search for them");
     options.flag("--strict", strict_, "Fail on warnings too");
+    options.flag("--no-lints", skips_lints_, "Run the tests and prove the invariants, and no more");
     options.choice("--format", {"text", "json", "sarif", "github", "junit"}, format_,
                    "The form of the results");
     options.option("--now", "DATE", now_, "The date by which exemptions expire; by default today");
@@ -27,7 +28,7 @@ class CheckCommand final : public Command {
     Results results = compile_all(paths_, backend_named(engine_));
     for (FileResult& result : results) {
       run_tests(result);
-      review(result, today);
+      review(result, today, !skips_lints_);
     }
     if (format_ == "json") print(check_json(results, strict_));
     if (format_ == "sarif") print(check_sarif(results));
@@ -47,6 +48,7 @@ class CheckCommand final : public Command {
   std::string engine_;
   std::optional<std::string> now_;
   bool strict_ = false;
+  bool skips_lints_ = false;
 };
 
 }  // namespace

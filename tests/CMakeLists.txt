@@ -24,6 +24,10 @@ function(gpol_pytest name)
     COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT GPOL_BUILD=${PROJECT_BINARY_DIR})
+  # The longest start first, so that none is left to run alone at the end.
+  if(name MATCHES "^(analysis|cli|install|limits|slurm)$")
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  endif()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)

@@ -76,15 +76,21 @@ class Prover {
     return proved;
   }
 
-  Term is_broken(Trial& trial) {
+  Term is_false(Trial& trial) {
     const ir::Guarded holds = program_.invariants[invariant_].holds;
-    const Term faults = terms_.is_set(trial.read(holds.fault));
-    const Term fails = terms_.any({faults, terms_.no(trial.read(holds.value))});
+    return terms_.any({terms_.is_set(trial.read(holds.fault)), terms_.no(trial.read(holds.value))});
+  }
+
+  Term is_broken(Trial& trial) {
+    const Term fails = is_false(trial);
     return terms_.known(fails) == 0 ? fails : terms_.all({fails, trial.passes()});
   }
 
   bool is_ruled_out(Trial& trial, std::optional<Term> given = {}) {
     const Term goal = terms_.all({is_broken(trial), given.value_or(terms_.truth(true))});
+    if (context_.possible(trial, goal, Depth::Shallow) == Answer::No) return true;
+    // Leaving out the fit and the rules leaves out most of placement.
+    if (context_.is_plainly_impossible(is_false(trial))) return true;
     const Answer answer = context_.possible(trial, goal);
     proof_.out_of_work = proof_.out_of_work || answer == Answer::Unknown;
     return answer == Answer::No;

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "analysis/diff/renames.hpp"
+
 namespace gpol::analysis {
 namespace {
 
 constexpr int kSolutionsTried = 3;
+constexpr Work kWorkForPlainGoal = 300'000;
 
 }  // namespace
 
@@ -25,6 +28,8 @@ SolverContext::SolverContext(std::vector<const ir::Program*> programs, Work most
       return std::ranges::count(program->edited_fields, field) == 0;
     });
   }
+  const Renames renames(*programs_.front(), *programs_.back());
+  for (std::string& name : indexed_.front().class_names) name = renames.of_class(name);
 }
 
 Scope& SolverContext::scope(Breadth breadth, Event event) {
@@ -62,6 +67,10 @@ Answer SolverContext::possible(Trial& trial, Term goal, Depth deepest) {
 Answer SolverContext::possible(Scope& within, Term goal, Depth deepest) {
   if (terms.known(goal) == 0) return Answer::No;
   return solver_.decide(terms.all({within.assumed, goal}), deepest, for_one_goal);
+}
+
+bool SolverContext::is_plainly_impossible(Term goal) {
+  return solver_.decide(goal, Depth::Deep, kWorkForPlainGoal) == Answer::No;
 }
 
 std::optional<Job> SolverContext::example(Scope& within, Term goal, const Confirm& confirm) {

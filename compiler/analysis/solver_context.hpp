@@ -40,6 +40,8 @@ class SolverContext {
   // Whether a request that comes to the trial's candidate meets the goal.
   Answer possible(Trial& trial, Term goal, Depth deepest = Depth::Deep);
   Answer possible(Scope& within, Term goal, Depth deepest = Depth::Deep);
+  // With little work, and nothing assumed.
+  bool is_plainly_impossible(Term goal);
   // A job that meets the goal and that `confirm` takes.
   std::optional<Job> example(Scope& within, Term goal, const Confirm& confirm);
 

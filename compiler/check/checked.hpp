@@ -22,6 +22,8 @@ inline constexpr Reads kReadsCandidate = 2;  // anything that a route cannot kno
 inline constexpr Reads kReadsPlaced = 4;
 inline constexpr Reads kReadsTime = 8;
 inline constexpr Reads kReadsLocal = 16;  // a parameter or a quantifier's variable
+inline constexpr Reads kReadsCores =
+    32;  // a placed figure that follows the cores that are allocated
 
 // What a name, a member or a call stands for. `id` picks one of its kind.
 struct Meaning {

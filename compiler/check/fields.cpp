@@ -68,6 +68,10 @@ Readables make_policy_fields() {
                                       kOfTheJob | kReadsPlaced,
                                       slot.description};
   }
+  for (const Placed slot : {Placed::cores, Placed::cores_per_node, Placed::held_cores,
+                            Placed::held_cpus, Placed::memory, Placed::memory_per_node}) {
+    fields[std::string(kPlaced[index(slot)].path)].reads |= kReadsCores;
+  }
   for (std::uint32_t i = 0; i < kConstants.size(); ++i) {
     const SlotInfo& slot = kConstants[i];
     if (slot.path.empty()) continue;

@@ -152,6 +152,7 @@ struct Program {
   std::uint32_t request_slots = 0;
   // Whether a deny rule reads what placement works out.
   bool rules_read_placement = false;
+  bool rules_read_cores = false;  // or memory, which may follow them
 
   Symbols symbols;
   std::vector<std::shared_ptr<const re2::RE2>> patterns;

@@ -140,6 +140,7 @@ class RuleLowering {
     }
     const bool denies = rule.mode == ir::Mode::Deny;
     if (denies && (reads & check::kReadsPlaced) != 0) program_.rules_read_placement = true;
+    if (denies && (reads & check::kReadsCores) != 0) program_.rules_read_cores = true;
 
     ir::Block block =
         only_if(build_.negation(rule.exempt),

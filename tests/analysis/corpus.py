@@ -7,7 +7,7 @@ POLICIES = Path(__file__).resolve().parent.parent.parent / "policies"
 
 LAB = """gpol 1
 import std.gpus
-cluster "lab" { default_partition = "gpu" }
+cluster "lab" { default_partition = "gpu", slurm = "24.11", limits = "hard" }
 node "cpu" { hosts = "c[01-20]", cores = 64, memory = 256 GB }
 node "small" { hosts = "s[1-8]", cores = 32, memory = 256 GB, gpus = { "a100": 4 } }
 partition "batch" { nodes = ["cpu"], max_time = 5 d, default_memory_per_cpu = 4 GB }
@@ -19,7 +19,7 @@ MIXED = LAB.replace('["small"]', '["small", "big"]') + (
 
 
 def shipped(name):
-    return (POLICIES / name / "policy.gpol").read_text().replace('"hard"', '"estimate"')
+    return (POLICIES / name / "policy.gpol").read_text()
 
 
 def rule(requirement, name="limit", when="true"):

@@ -3,8 +3,12 @@
 import os
 import re
 
+import corpus
 import pytest
-from corpus import CHANGES, INVARIANTS
+import second_corpus
+
+INVARIANTS = corpus.INVARIANTS | second_corpus.INVARIANTS
+CHANGES = corpus.CHANGES | second_corpus.CHANGES
 
 # The solver works on these until it reaches its limit, or nearly, so they run only if asked for.
 SLOW = {
@@ -32,7 +36,7 @@ def test_an_invariant_is_decided(tmp_path, check, decide, name, text, claim):
     path = tmp_path / "site.gpol"
     text = re.sub(r"^(##.*\n)*invariant .*\n(  .*\n)*", "", text, flags=re.M)
     path.write_text(f"{text}invariant claim: {claim}\n")
-    (invariant,) = check(path)["invariants"]
+    (invariant,) = check(path, "--no-lints")["invariants"]
     print(name, invariant["status"])
     assert (invariant["status"] == "undecided") == (name in OPEN)
     if "request" in invariant:

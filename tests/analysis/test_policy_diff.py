@@ -148,3 +148,26 @@ def test_mutating_a_limit_of_a_shipped_policy_is_caught(root, tmp_path, diff, se
             assert separates(original, folder, found) == found
         path.write_text(text)
     assert len(folders) >= 10
+
+
+HARD = ('default_partition = "gpu"', 'default_partition = "gpu", limits = "hard"')
+
+
+def test_a_renamed_class_is_the_same_to_an_edit_that_reads_placement(site, diff):
+    old = site("clamp memory_per_node <= 64 GB", HARD)
+    new = old.with_name("new.gpol")
+    new.write_text(old.read_text().replace('"small"', '"ampere"'))
+    assert diff(old, new)["result"] == "same"
+
+
+def test_charges_of_one_unit_may_be_renamed_and_reordered_at_once(site, diff):
+    old = site("charge a in h = job.time\ncharge b in h = job.time * job.nodes / 1 node")
+    new = site("charge c in h = job.time * job.nodes / 1 node\ncharge d in h = job.time")
+    assert diff(old, new)["result"] == "same"
+
+
+def test_a_rule_that_never_fails_can_still_refuse_a_job_of_too_many_allocations(site, diff):
+    old, new = site("", HARD), site(rule("job.held.cores <= 2000000000"), HARD)
+    for path in (old, new):
+        path.write_text(path.read_text().replace("s[1-4]", "s[1-400]"))
+    assert diff(old, new)["result"] != "same"

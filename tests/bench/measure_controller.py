@@ -49,8 +49,10 @@ def parse(line):
     return Call(int(nanoseconds), code == "0", partition if code == "0" else "", hosts)
 
 
-def agree(gpol, lua, options):
+def agree(gpol, lua, options, limits):
     """gpol also excludes hosts where Slurm might spread a job further than Lua reckons with."""
+    if limits == "hard":
+        return lua.accepted or not gpol.accepted
     may_spread = any(re.match(r"--(gpus|ntasks)=[2-9]", option) for option in options)
     hosts_agree = gpol.excluded >= lua.excluded if may_spread else gpol.excluded == lua.excluded
     return hosts_agree and (gpol.accepted, gpol.partition) == (lua.accepted, lua.partition)
@@ -94,13 +96,16 @@ def wide_jobs(count):
         yield workload.options({**job, "partition": 0, "gpu_type": 0}, pick)
 
 
-def time_calls(build, write_site, jobs):
+def time_calls(build, write_site, jobs, limits):
     """Gives gpol's call and Lua's for each job that reached the controller."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for part in ("plugins", "site"):
             (folder / part).mkdir()
         write_site(folder / "site")
+        policy = folder / "site/policy.gpol"
+        attribute = f'limits = "{limits}", default_partition'
+        policy.write_text(policy.read_text().replace("default_partition", attribute))
         stopwatch = folder / "plugins/job_submit_stopwatch.so"
         source = HERE / "job_submit_stopwatch.c"
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", stopwatch], check=True)
@@ -123,7 +128,7 @@ def time_calls(build, write_site, jobs):
                         subprocess.run(command, env=environment, cwd=folder, capture_output=True)
                     if lines := calls.readlines():
                         gpol, lua = map(parse, lines)
-                        assert agree(gpol, lua, options), f"they differ on {options}: {lines}"
+                        assert agree(gpol, lua, options, limits), f"{options}: {lines}"
                         pairs.append((gpol, lua))
             return pairs[WARM_UP:]
         finally:
@@ -131,7 +136,7 @@ def time_calls(build, write_site, jobs):
 
 
 def medians(pairs, accepted):
-    chosen = [pair for pair in pairs if pair[0].accepted == accepted]
+    chosen = [pair for pair in pairs if pair[0].accepted == pair[1].accepted == accepted]
     gpol, lua = (round(statistics.median(c.nanoseconds for c in side)) for side in zip(*chosen))
     return {"jobs": len(chosen), "gpol_ns": gpol, "lua_ns": lua, "ratio": round(gpol / lua, 3)}
 
@@ -140,10 +145,15 @@ def measure(build, jobs=JOBS):
     if os.geteuid() != 0 or not Path("/usr/sbin/slurmctld").exists():
         print("Skipped: a private controller needs root and slurmctld.")
         return {"controller": {}}
-    small = time_calls(build, write_small_site, (options for options, _ in workload.jobs(jobs)))
-    wide = time_calls(build, write_wide_site, wide_jobs(jobs // 2))
-    figures = {"accepted": medians(small, True), "refused": medians(small, False)}
-    return {"controller": {**figures, "accepted_on_5000_nodes": medians(wide, True)}}
+    figures = {}
+    for limits, prefix in (("hard", "hard_"), ("estimate", "")):
+        small_jobs = (options for options, _ in workload.jobs(jobs))
+        small = time_calls(build, write_small_site, small_jobs, limits)
+        wide = time_calls(build, write_wide_site, wide_jobs(jobs // 2), limits)
+        figures[prefix + "accepted"] = medians(small, True)
+        figures[prefix + "refused"] = medians(small, False)
+        figures[prefix + "accepted_on_5000_nodes"] = medians(wide, True)
+    return {"controller": figures}
 
 
 if __name__ == "__main__":

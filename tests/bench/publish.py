@@ -102,10 +102,12 @@ def startup(results):
 def controller(results):
     rows = []
     for name, row in results["controller"].items():
-        label, target = CONTROLLER_JOBS[name]
+        label, target = CONTROLLER_JOBS[name.removeprefix("hard_")]
+        limits = "hard" if name.startswith("hard_") else "estimate"
         times = [figure(row[side] / 1000) for side in ("gpol_ns", "lua_ns")]
-        rows.append([label, str(row["jobs"]), *times, *beside_target(row["ratio"], target)])
-    return table(["Job", "Jobs", "gpol, µs", "Lua, µs", "gpol over Lua", "Target", "Met"], rows)
+        rows.append([label, limits, str(row["jobs"]), *times, *beside_target(row["ratio"], target)])
+    header = ["Job", "`limits`", "Jobs", "gpol, µs", "Lua, µs", "gpol over Lua", "Target", "Met"]
+    return table(header, rows)
 
 
 def tools(results):

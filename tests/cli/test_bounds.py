@@ -86,8 +86,33 @@ def test_partitions_whose_defaults_would_mix_are_parted(judge):
 
 def test_a_job_with_too_many_allocations_to_try_is_refused(judge):
     options = "-p wide -N300 -n600 --gpus-per-task=1 --cpus-per-gpu=8"
-    decision = judge(rule("job.nodes <= 400"), options)
+    decision = judge(rule("job.cores <= 60000"), options)
     assert [found["rule"] for found in decision["findings"]] == ["gpol.unbounded"]
+    assert judge(rule("job.gpus <= 3000"), options)["verdict"] == "accept"
+
+
+def test_the_job_and_the_partition_give_the_order(judge):
+    (narrowing,) = judge("", "-p long,gpu")["narrowings"]
+    assert narrowing["value"] == "gpu"
+    backwards = 'partition "back" { nodes = ["small", "big"], default_memory_per_cpu = 1 GB }\n'
+    for limits, first in ("hard", "small"), ("estimate", "big"):
+        assert judge(backwards, "-p back", limits)["candidates"][0]["node"] == first
+
+
+def test_tasks_for_each_node_pin_the_node_count(judge):
+    decision = judge("", "--ntasks-per-node=4")
+    assert "--nodes=1" in decision["argv"]
+    assert decision["narrowings"][0]["message"].endswith("as Slurm could add nodes")
+    assert judge("", "-c4")["narrowings"] == []
+
+
+def test_the_fullest_node_has_its_share_of_the_memory(judge):
+    smt = (
+        'node "smt" { count = 1, cores = 32, threads_per_core = 2, memory = 64 GB }\n'
+        'partition "smt" { nodes = ["smt"], default_memory_per_cpu = 1 GB }\n'
+    )
+    body = smt + rule("job.memory_per_node * job.nodes >= job.memory")
+    assert judge(body, "-p smt -n4 -c3 --ntasks-per-core=1", "estimate")["verdict"] == "accept"
 
 
 @pytest.mark.parametrize("limits", ["hard", "estimate"])

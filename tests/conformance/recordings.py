@@ -39,9 +39,11 @@ def read_cases(cluster, release):
         return [json.loads(line) for line in lines]
 
 
-def decide(gpolc, policy, argvs):
+def decide(gpolc, policy, argvs, engine="interp"):
+    """For so few jobs, the interpreter is done before the JIT has started."""
     requests = "".join(json.dumps({"argv": argv}) + "\n" for argv in argvs)
-    result = subprocess.run([gpolc, "eval", policy, "--batch", "-"], input=requests,
+    flags = ["--engine", engine, "--no-suggestions", "--batch", "-"]
+    result = subprocess.run([gpolc, "eval", policy, *flags], input=requests,
                             capture_output=True, text=True, timeout=600)
     decisions = [json.loads(line) for line in result.stdout.splitlines()]
     assert len(decisions) == len(argvs), result.stderr
@@ -115,7 +117,7 @@ class Recording:
         # Slurm was given each request as it stands, which hard limits would narrow.
         self.policy.write_text(imported.stdout.replace('"hard"', '"estimate"'))
         records = read_cases(name, release)
-        decisions = decide(gpolc, self.policy, [record["argv"] for record in records])
+        decisions = decide(gpolc, self.policy, [record["argv"] for record in records], "jit")
         self.cases = [Case(*pair) for pair in zip(records, decisions)]
         self.ran = [case for case in self.cases if case.allocation]
 

@@ -192,6 +192,26 @@ class DeclarationComparer {
         std::ranges::any_of(new_.partitions, is_vast)) {
       add("how far a wide node range is capped", {});
     }
+    // No fewer than the engine tries, on all node counts together.
+    const auto has_many_allocations = [&](const Partition& p) {
+      const bool by_cores = before->rules_read_cores || after->rules_read_cores;
+      const std::int64_t nodes = nodes_in(p.name);
+      return std::ranges::any_of(p.nodes, [&](std::uint32_t position) {
+        const NodeClass& node = new_.nodes[position];
+        std::int64_t gpus = 0;
+        for (const Counted& type : node.gpus) gpus += type.count;
+        Wide allocations = 0;
+        for (Wide n = 1; n <= nodes; ++n)
+          allocations += (n * gpus + 2) * (by_cores ? n * node.cores + 1 : 2);
+        return allocations >= limits::kAllocationsTried;
+      });
+    };
+    if (new_.hard_limits &&
+        (before->rules_read_placement != after->rules_read_placement ||
+         before->rules_read_cores != after->rules_read_cores) &&
+        std::ranges::any_of(new_.partitions, has_many_allocations)) {
+      add("which large jobs have too many allocations to check", {});
+    }
     const auto is_mixed = [](const NodeClass& node) { return node.gpus.size() > 1; };
     if (before->edits.empty() != after->edits.empty() &&
         std::ranges::any_of(new_.nodes, is_mixed)) {

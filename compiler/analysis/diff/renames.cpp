@@ -1,8 +1,12 @@
 #include "analysis/diff/renames.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
+
+#include "analysis/symbolic/indexed_program.hpp"
 
 namespace gpol::analysis {
 namespace {
@@ -18,32 +22,62 @@ std::vector<const T*> not_named_in(const std::vector<T>& items, const std::vecto
   return left;
 }
 
-// Gives each name that is gone the first new one with the same `mark`.
-template <typename T, typename Mark>
+// Gives each name that is gone a new one that is `near`, and if it can, one that is `alike` too.
+template <typename T, typename Alike, typename Near>
 std::map<std::string, std::string> new_names(const std::vector<T>& before,
-                                             const std::vector<T>& after, Mark mark) {
+                                             const std::vector<T>& after, Alike alike, Near near) {
   std::map<std::string, std::string> names;
   std::vector<const T*> added = not_named_in(after, before);
-  for (const T* gone : not_named_in(before, after)) {
-    const auto heir =
-        std::ranges::find_if(added, [&](const T* each) { return mark(*each) == mark(*gone); });
-    if (heir == added.end()) continue;
-    names[gone->name] = (*heir)->name;
-    added.erase(heir);
-  }
+  const auto pair_up = [&](const auto& match) {
+    for (const T* gone : not_named_in(before, after)) {
+      if (names.contains(gone->name)) continue;
+      const auto heir =
+          std::ranges::find_if(added, [&](const T* each) { return match(*gone, *each); });
+      if (heir == added.end()) continue;
+      names[gone->name] = (*heir)->name;
+      added.erase(heir);
+    }
+  };
+  pair_up([&](const T& a, const T& b) { return near(a, b) && alike(a, b); });
+  pair_up(near);
   return names;
+}
+
+// A hash of how the charge's amounts are worked out.
+std::size_t formula_of(const ir::Program& program, const ir::Charge& charge) {
+  std::vector<std::size_t> hashes;
+  for (std::uint32_t i = 0; i < program.graph.size(); ++i) {
+    const ir::Node& node = program.graph[ir::Value{i}];
+    // Added up, since the graph may put the operands of a product in either order.
+    std::size_t operands = 0;
+    for (const ir::Value operand : std::span(node.operands).first(node.arity))
+      operands += hashes[static_cast<std::size_t>(operand)];
+    hashes.push_back(std::hash<std::string>{}(fmt::format(
+        "{} {} {} {}", static_cast<int>(node.op), node.slot.index, node.range.low, operands)));
+  }
+  std::size_t formula = 0;
+  const IndexedProgram indexed(program);
+  for (const Emission& term : indexed.charges[&charge - program.charges.data()])
+    formula += hashes[static_cast<std::size_t>(term.emit.a)];
+  return formula;
 }
 
 }  // namespace
 
 Renames::Renames(const ir::Program& before, const ir::Program& after)
-    : classes_(new_names(before.cluster.nodes, after.cluster.nodes,
-                         [](const NodeClass& node) {
-                           return std::tie(node.host_names, node.count, node.cores, node.memory,
-                                           node.gpus);
-                         })),
-      charges_(new_names(before.charges, after.charges,
-                         [](const ir::Charge& charge) { return charge.unit; })) {}
+    : classes_(new_names(
+          before.cluster.nodes, after.cluster.nodes,
+          [](const NodeClass& a, const NodeClass& b) { return a.features == b.features; },
+          [](const NodeClass& a, const NodeClass& b) {
+            return std::tie(a.host_names, a.count, a.cores, a.memory, a.gpus) ==
+                   std::tie(b.host_names, b.count, b.cores, b.memory, b.gpus);
+          })),
+      charges_(new_names(
+          before.charges, after.charges,
+          [&](const ir::Charge& a, const ir::Charge& b) {
+            return formula_of(before, a) == formula_of(after, b);
+          },
+          [](const ir::Charge& a, const ir::Charge& b) { return a.unit == b.unit; })) {}
 
 std::string Renames::of_class(const std::string& name) const {
   return classes_.contains(name) ? classes_.at(name) : name;

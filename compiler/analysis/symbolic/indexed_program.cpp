@@ -44,6 +44,7 @@ IndexedProgram::IndexedProgram(const ir::Program& compiled)
     (faults ? charge_faults : charges[program.charge_terms[id_of(emission)].charge])
         .push_back(emission);
   }
+  for (const NodeClass& node : program.cluster.nodes) class_names.push_back(node.name);
   for (std::uint32_t i = 0; i < program.candidates.size(); ++i) {
     candidates_of_partition[program.candidates[i].partition].push_back(i);
     pins_types = pins_types || program.candidates[i].gpu > 0;

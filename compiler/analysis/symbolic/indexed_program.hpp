@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "ir/program.hpp"
@@ -35,6 +36,8 @@ struct IndexedProgram {
   std::vector<Emission> charge_faults;
   std::vector<std::vector<Emission>> charges;  // by Program::charges
   std::vector<std::vector<std::uint32_t>> candidates_of_partition;
+  // By Cluster::nodes. Two programs share what is unknown of a class if they call it alike here.
+  std::vector<std::string> class_names;
   bool pins_types = false;  // some node class has several GPU types
 };
 

@@ -128,7 +128,7 @@ Routing::Routing(Scope& scope, const IndexedProgram& indexed) {
 
 Trial with_own_edits(const ScopedCandidate& where, std::optional<std::uint32_t> left_out) {
   Scope& jobs = where.scope;
-  const std::string& node = where.node().name;
+  const std::string& node = where.indexed.class_names[where.candidate().node];
   Edited edited{jobs.request, std::vector(where.program().edits.size(), jobs.terms.truth(false))};
   if (jobs.terms.known(jobs.modifies) != 1) {
     edited =

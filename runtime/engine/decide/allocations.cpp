@@ -9,8 +9,9 @@ namespace {
 
 // Places the trial on allocations of its node count. False if it stops before the last.
 template <typename Visit>
-bool sweep(CandidateEvaluator& evaluator, Trial& trial, Allocations which, Visit visit) {
-  const auto next = [&](std::int64_t count, std::int64_t last) {
+bool sweep(CandidateEvaluator& evaluator, Trial& trial, Allocations of_gpus, Allocations of_cores,
+           Visit visit) {
+  const auto next = [&](Allocations which, std::int64_t count, std::int64_t last) {
     return which == Allocations::Every ? count + 1 : std::max(count + 1, last);
   };
   std::int64_t tried = 0;
@@ -21,9 +22,9 @@ bool sweep(CandidateEvaluator& evaluator, Trial& trial, Allocations which, Visit
       if (++tried > limits::kAllocationsTried) return false;
       evaluator.allocate(trial, gpus, cores);
       if (!visit()) return false;
-      cores = next(std::max(cores, trial[Placed::cores_low]), trial[Placed::cores_high]);
+      cores = next(of_cores, std::max(cores, trial[Placed::cores_low]), trial[Placed::cores_high]);
     } while (cores <= trial[Placed::cores_high]);
-    gpus = next(std::max(gpus, trial[Placed::gpus_low]), trial[Placed::gpus_high]);
+    gpus = next(of_gpus, std::max(gpus, trial[Placed::gpus_low]), trial[Placed::gpus_high]);
   } while (gpus <= trial[Placed::gpus_high]);
   return true;
 }
@@ -37,7 +38,9 @@ void check_allocations(CandidateEvaluator& evaluator, Trial& trial) {
     outcome.event_count = mark;
     return evaluator.check(trial) && trial.denials == 0;
   };
-  const bool all_pass = sweep(evaluator, trial, Allocations::Every, passes);
+  const Allocations cores =
+      outcome.program->rules_read_cores ? Allocations::Every : Allocations::Extremes;
+  const bool all_pass = sweep(evaluator, trial, Allocations::Every, cores, passes);
   if (trial.denials > 0) return;
   evaluator.allocate(trial, 0, 0);
   passes();
@@ -61,7 +64,7 @@ void for_each_allocation(CandidateEvaluator& evaluator, const Trial& trial, Allo
   for (std::int64_t nodes = counts.fewest; goes_on && nodes <= counts.most; ++nodes) {
     if (nodes != own && evaluator.is_unlisted(trial, nodes)) continue;
     probe.placed[index(Placed::walk_nodes)] = nodes;
-    sweep(evaluator, probe, which, charge_and_visit);
+    sweep(evaluator, probe, which, which, charge_and_visit);
   }
   if (goes_on) outcome.event_count = mark;
 }

@@ -146,6 +146,7 @@ class RangeCapper {
     if (evaluator_.may_outgrow(*first.trial) && std::ranges::all_of(all_counts_, agrees) &&
         (first.most == 1 || !evaluator_.grows_with_least_nodes(*first.trial))) {
       least_ = most_ = first.most;
+      evaluator_.result.pins_nodes = true;
     }
   }
 

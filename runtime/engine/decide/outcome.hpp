@@ -44,6 +44,7 @@ struct ComponentOutcome {
   std::int32_t pinned_type = kUnset;
   std::int32_t least_nodes = 0;  // each 0 unless the node range is capped at that end
   std::int32_t most_nodes = 0;
+  bool pins_nodes = false;  // the cap keeps no rule, but only the count that the job should get
   // A rule that the pin keeps, and one that each end of the cap keeps.
   std::uint32_t pin_rule = kNoRule;
   std::uint32_t least_rule = kNoRule;

@@ -97,6 +97,7 @@ class ComponentWalk {
     result_.edits = lead.edits;
     result_.pinned_type = kUnset;
     result_.least_nodes = result_.most_nodes = 0;
+    result_.pins_nodes = false;
   }
 
   // If narrowing drops the candidate that fixed the edits, the edits would suit a place where the

@@ -67,7 +67,13 @@ class NarrowingReasons {
         most > least ? fmt::format("{}-{}", least, most) : fmt::to_string(least);
     Rules rules;
     add_cap_rules(rules);
-    add(Narrowing::Kind::Nodes, range, "set the node count to " + range, rules);
+    const std::string change = "set the node count to " + range;
+    if (result_.pins_nodes) {
+      narrowings_.push_back(
+          {Narrowing::Kind::Nodes, range, {}, change + ", as Slurm could add nodes", position_});
+    } else {
+      add(Narrowing::Kind::Nodes, range, change, rules);
+    }
   }
 
   void add_partition(std::span<Trial> partition) {

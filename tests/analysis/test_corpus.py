@@ -10,16 +10,16 @@ import second_corpus
 INVARIANTS = corpus.INVARIANTS | second_corpus.INVARIANTS
 CHANGES = corpus.CHANGES | second_corpus.CHANGES
 
-# The solver works on these until it reaches its limit, or nearly, so they run only if asked for.
+# The solver works long on these, so they run only if asked for.
 SLOW = {
-    "invariant-clamps0", "invariant-clamps1", "invariant-clamps4", "invariant-products2",
-    "invariant-products8", "change-clamps5", "change-products3", "change-products4",
-    "change-order9", "change-limits3",
+    *(f"invariant-{name}" for name in ["clamps0", "clamps1", "limits2", "limits7"]),
+    *(f"invariant-second{number}" for number in [6, 10, 11, 12, 14, 18, 20, 24]),
+    *(f"change-{name}" for name in ["clamps5", "products4", "limits3", "second21"]),
 }
 # These fall short: the answer is `undecided`, or a diff lists a part that it could not decide.
 OPEN = {
-    "invariant-products2", "invariant-products8", "change-products3", "change-products4",
-    "change-order1", "change-order9", "change-order15", "change-limits3",
+    "invariant-limits7", "invariant-second24", "change-second8",
+    "change-clamps5", "change-limits3", "change-second21",
 }
 
 

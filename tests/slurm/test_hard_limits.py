@@ -93,10 +93,10 @@ def test_no_allocation_is_past_a_limit(gpolc, policies, start, release):
 def test_few_requests_are_refused_for_what_they_might_get(gpolc, policies, release):
     requests = Requests(SEED, release)
     jobs = [requests.job() for _ in range(4000 + JOBS)]
-    verdicts = [
-        (plain["verdict"], hard["verdict"])
-        for plain, hard in zip(*(decide(gpolc, policies[k], jobs) for k in ("estimate", "hard")))
-    ]
+    plain, hard = (list(decide(gpolc, policies[k], jobs)) for k in ("estimate", "hard"))
+    bounds = [job["bound"] for decision in hard for job in decision["candidates"]]
+    assert max(bound["gpus"] for bound in bounds) == 8
+    verdicts = [(one["verdict"], other["verdict"]) for one, other in zip(plain, hard)]
     refused = verdicts.count(("accept", "reject"))
     accepted = verdicts.count(("accept", "accept"))
     print(f"hard limits refuse {refused} of the {refused + accepted} that the estimate accepts")
@@ -116,6 +116,8 @@ LOOPHOLES = [
     ("-p train --ntasks-per-node=4 --gpus-per-node=2 -c4 --mem=250000 --exclusive", [], {8}),
     ("-p train -N2 --gres=gpu:1 -c4", ["CPUsPerTask=8"], {2}),
     ("-p train -N2-4 --gpus-per-node=1", ["CPUsPerTask=2"], {4}),
+    ("-p train --gpus=8 -c4 --sockets-per-node=2", ["MinCPUsNode=2"], {8}),
+    ("-p old -N1 -n1 --gpus=1 --mem-per-cpu=23G", ["CPUsPerTask=4"], {1}),
     ("--gpus-per-task=1 -n2 -c8 --mem=120G --hint=nomultithread", ["MinCPUsNode=4"], {2}),
     ("--gpus-per-task=1 -n2 -c8 --mem=120G", ["NumCPUs=4"], {2}),
     ("--gpus-per-task=1 -n2 -c2 --mem=120G", ["CPUsPerTask=4"], {2}),

@@ -130,6 +130,7 @@ class CandidateEvaluator {
     };
     return tables.hard_limits && field(trial.edited, Field::max_nodes) <= 0 &&
            (field(trial.edited, Field::tasks_per_node) > 0 ||
+            field(trial.edited, Field::overcommit) > 0 ||
             trial[Placed::needed_cpus] > or_one(Field::tasks) * or_one(Field::cpus_per_task));
   }
   [[nodiscard]] bool has_faulted() const { return result.cause == ComponentOutcome::Cause::Fault; }

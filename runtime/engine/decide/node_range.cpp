@@ -84,7 +84,8 @@ class RangeCapper {
   // Hard limits do not rely on the model to rule a count out.
   [[nodiscard]] bool needs_pool(const Trial& trial, std::int64_t nodes) const {
     return trial.pooled || nodes > trial[Placed::walk_available] ||
-           (hard_ && (nodes < trial[Placed::fewest_nodes] || nodes > trial[Placed::most_nodes]));
+           (hard_ && (trial.fit() == Fit::TooFewNodes || nodes < trial[Placed::fewest_nodes] ||
+                      nodes > trial[Placed::most_nodes]));
   }
 
   // Goes from the trial's own count towards `end`. A count that Slurm cannot give breaks no rule.

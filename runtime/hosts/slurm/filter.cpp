@@ -23,7 +23,7 @@ class Call {
     if (const std::optional<Answer> answer = check_->conclude(shadow_)) return *answer;
     std::string_view message = check_->apply(job);
     if (job.prefer != nullptr) message = check_preference(job, message);
-    if ((job.bitflags & Descriptor::kSpreadJob) != 0 && check_->has_hard_limits()) {
+    if ((job.bitflags & Descriptor::kSpreadJob) != 0 && check_->cluster().hard_limits) {
       job.bitflags &= ~Descriptor::kSpreadJob;
       message = with_warning(message, "--spread-job is ignored, since it can pass a node limit");
     }
@@ -75,7 +75,14 @@ class Call {
           "Slurm could spread the new tasks over too many nodes; set NumNodes first, in an update "
           "of its own");
     }
-    if (check_->has_hard_limits()) pin_cpus(narrowed, changes);
+    if (check_->cluster().hard_limits) {
+      if (may_multiply_cpus(check_->cluster(), job, changes)) {
+        return refuse_update(
+            "Slurm could multiply the new CPUsPerTask for the job's memory; cancel the job and "
+            "submit it again");
+      }
+      pin_cpus(narrowed, changes);
+    }
     if (const std::optional<Answer> refusal = check_side_effects(Update(job, changes, started))) {
       return *refusal;
     }

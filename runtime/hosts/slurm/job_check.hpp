@@ -20,7 +20,7 @@ class JobCheck {
   JobCheck(const Controller& controller, std::shared_ptr<const api::Loaded> loaded);
 
   [[nodiscard]] bool uses(const api::Loaded& loaded) const { return loaded_.get() == &loaded; }
-  [[nodiscard]] bool has_hard_limits() const { return policy_.cluster().hard_limits; }
+  [[nodiscard]] const Cluster& cluster() const { return policy_.cluster(); }
 
   // Turns to another job. The texts of the last are gone.
   void begin(const Descriptor& job, uid_t sender, bool update);

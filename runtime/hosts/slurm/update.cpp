@@ -142,12 +142,25 @@ void pin_cpus(const Job& after, Job& changes) {
       is_set(changes.num_tasks) || is_set(changes.min_nodes)) {
     changes.min_cpus = after.min_cpus;
   }
-  if (!is_set(changes.cpus_per_task)) return;
-  changes.pn_min_cpus = std::max(is_set(after.pn_min_cpus) ? after.pn_min_cpus : std::uint16_t{1},
-                                 changes.cpus_per_task);
+  if (!is_set(after.cpus_per_task) ||
+      !(is_set(changes.cpus_per_task) || is_set(changes.pn_min_cpus)))
+    return;
+  changes.pn_min_cpus = is_set(after.pn_min_cpus) ? std::max(after.pn_min_cpus, after.cpus_per_task)
+                                                  : after.cpus_per_task;
   const std::uint64_t nodes = is_set(after.min_nodes) ? after.min_nodes : 1;
   changes.min_cpus = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
       nodes * changes.pn_min_cpus, changes.min_cpus, Job::kNoValue32 - 1));
+}
+
+bool may_multiply_cpus(const Cluster& cluster, const Job& job, const Job& changes) {
+  if (!is_set(changes.cpus_per_task) || !is_set(job.pn_min_memory) ||
+      (job.pn_min_memory & Job::kMemoryPerCpu) == 0)
+    return false;
+  const auto memory = static_cast<std::int64_t>(job.pn_min_memory & ~Job::kMemoryPerCpu);
+  return std::ranges::any_of(cluster.partitions, [&](const Partition& partition) {
+    const std::int64_t limit = partition.max_memory_per_cpu.value_or(0);
+    return (job.bitflags & Job::kMemorySet) != 0 && memory <= limit && 2 * memory > limit;
+  });
 }
 
 void add_changes(const Job& before, const Job& after, Job& changes) {

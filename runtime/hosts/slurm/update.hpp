@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hosts/slurm/controller.hpp"
+#include "schema/cluster.hpp"
 
 namespace gpol::slurm {
 
@@ -30,6 +31,10 @@ void add_moved_end(const Descriptor& job, std::int64_t end_time, Descriptor& cha
 // Slurm may lower a job's CPUs in an update, or leave them below its tasks' needs, and then drops
 // tasks and their GPUs. This writes those of `after`, by which the job was judged.
 void pin_cpus(const Descriptor& after, Descriptor& changes);
+
+// Slurm meets a limit on memory for each CPU by multiplying the CPUs of a task, and does so again
+// after an update. The job shows only the divided memory, which is over half the limit.
+bool may_multiply_cpus(const Cluster& cluster, const Descriptor& job, const Descriptor& changes);
 
 // Adds to an update what turns `before` into `after`.
 void add_changes(const Descriptor& before, const Descriptor& after, Descriptor& changes);

@@ -120,7 +120,7 @@ class Shrinker {
                                : about.unit.starts_with("memory") ? kGiB
                                                                   : 1;
     if (about.kind == SlotKind::Date) {
-      approach(today(), from, kMinutesPerDay, set);
+      approach(midnight_of(local_time()), from, kMinutesPerDay, set);
     } else if (field == Field::het_index) {
       approach(0, from, 1, set);
     } else if (round == 1) {

@@ -16,6 +16,14 @@ inline constexpr std::int64_t kMaxMemory = (std::int64_t{1} << 44) - 1;
 inline constexpr std::int64_t kMaxDate = std::int64_t{1} << 33;
 // A time in minutes that stands for no limit, as in Slurm.
 inline constexpr std::int64_t kUnlimited = 0xffffffff;
+// `nice` can be negative, so its slot holds it with this added, as Slurm's does.
+inline constexpr std::int64_t kNiceOffset = 0x80000000;
+inline constexpr std::int64_t kMaxNice = 2 * kNiceOffset - 3;
+
+// In the order of their bits in Slurm's mail_type.
+inline constexpr auto kMailTypes = std::to_array<std::string_view>(
+    {"BEGIN", "END", "FAIL", "REQUEUE", "TIME_LIMIT", "TIME_LIMIT_90", "TIME_LIMIT_80",
+     "TIME_LIMIT_50", "STAGE_OUT", "ARRAY_TASKS", "INVALID_DEPEND"});
 
 // What a slot holds. Text, lists and maps are handles (ir/symbols.hpp).
 enum class SlotKind {
@@ -134,6 +142,12 @@ constexpr std::optional<Field> filled_flag_of(Field field) {
 }
 // The map that a count of GPUs is the sum of, where several types are named.
 constexpr std::optional<Field> by_type_of(Field field) { return kMapsByType[index(field)]; }
+
+constexpr bool is_passed_on(Field field) {
+  return field >= Field::output && field <= Field::oversubscribe;
+}
+// What its slot holds for the value 0.
+constexpr std::int64_t zero_of(Field field) { return field == Field::nice ? kNiceOffset : 0; }
 
 constexpr bool is_text(SlotKind kind) { return kind == SlotKind::Text || kind == SlotKind::Name; }
 constexpr bool is_list(SlotKind kind) { return kind == SlotKind::List || kind == SlotKind::Map; }

@@ -25,6 +25,7 @@ inline constexpr auto kSlurmErrors = std::to_array<std::string_view>({
     "invalid_wckey",
     "missing_time_limit",
     "not_supported",
+    "pathname_too_long",
     "requested_node_config_unavailable",
     "requested_part_config_unavailable",
     "reservation_access",

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <ctime>
@@ -16,15 +17,24 @@ std::int64_t midnight(std::chrono::year_month_day day) {
 }  // namespace
 
 std::optional<std::int64_t> parse_date(std::string_view text) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return std::nullopt;
+  constexpr std::string_view kForm = "0000-00-00T00:00:00";
+  const auto fits = [](char c, char form) {
+    return form == '0' ? c >= '0' && c <= '9' : c == form || (form == 'T' && c == ' ');
+  };
+  if ((text.size() != 10 && text.size() != 16 && text.size() != 19) ||
+      !std::ranges::equal(text, kForm.substr(0, text.size()), fits)) {
+    return std::nullopt;
+  }
   const auto part = [&](std::size_t start, std::size_t length) {
     int value = 0;
-    const char* end = text.data() + start + length;
-    return std::from_chars(text.data() + start, end, value).ptr == end ? value : 0;
+    if (start < text.size()) std::from_chars(&text[start], &text[start] + length, value);
+    return value;
   };
   const auto day = std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2);
-  if (!day.ok() || part(0, 4) < 1970) return std::nullopt;
-  return midnight(day);
+  if (!day.ok() || part(0, 4) < 1970 || part(11, 2) > 23 || part(14, 2) > 59 || part(17, 2) > 59) {
+    return std::nullopt;
+  }
+  return midnight(day) + std::int64_t{part(11, 2)} * 60 + part(14, 2);
 }
 
 std::string format_date(std::int64_t minutes) {
@@ -37,11 +47,21 @@ std::string format_date(std::int64_t minutes) {
   return rest == 0 ? text : fmt::format("{} {:02}:{:02}", text, rest / 60, rest % 60);
 }
 
-std::int64_t today() {
-  const std::time_t now = std::time(nullptr);
+std::int64_t to_local_date(std::int64_t seconds) {
+  const std::time_t moment = seconds;
   std::tm local{};
-  localtime_r(&now, &local);
-  return midnight(std::chrono::year(local.tm_year + 1900) / (local.tm_mon + 1) / local.tm_mday);
+  localtime_r(&moment, &local);
+  return (seconds + local.tm_gmtoff) / 60;
 }
+
+std::int64_t from_local_date(std::int64_t minutes) {
+  const std::time_t moment = minutes * 60;
+  std::tm local{};
+  gmtime_r(&moment, &local);
+  local.tm_isdst = -1;
+  return std::mktime(&local);
+}
+
+std::int64_t local_time() { return to_local_date(std::time(nullptr)); }
 
 }  // namespace gpol

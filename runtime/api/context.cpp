@@ -67,7 +67,7 @@ bool gpol_request_set_now(gpol_request* request, const char* date) {
     context.now.reset();
     context.bad_date.reset();
     if (date == nullptr) return true;
-    context.now = std::string_view(date) == "today" ? gpol::today() : gpol::parse_date(date);
+    context.now = std::string_view(date) == "today" ? gpol::local_time() : gpol::parse_date(date);
     if (!context.now) context.bad_date = date;
     return context.now.has_value();
   });

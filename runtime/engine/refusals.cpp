@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/bind/inputs.hpp"
+#include "ir/inputs.hpp"
 #include "support/text.hpp"
 
 namespace gpol::engine {

@@ -4,8 +4,8 @@
 
 #include <bitset>
 
-#include "request/scan.hpp"
 #include "request/writer.hpp"
+#include "schema/scan.hpp"
 #include "support/text.hpp"
 
 namespace gpol::readers::qsub {

@@ -21,6 +21,14 @@ void Request::clear() {
   slurm = {};
   problems.clear();
   later_components.clear();
+  previous.reset();
+  as_it_stands = false;
+}
+
+void Request::append_item(Field field, std::string_view name) {
+  std::vector<Counted>& list = lists_[kPlaces[index(field)]];
+  if (std::exchange(numbers_[index(field)], 1) == kUnset) list.clear();
+  list.push_back({std::string(name)});
 }
 
 void Request::set_item(Field field, std::string_view name, std::int64_t count) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -103,6 +104,8 @@ class Request {
   }
   // Replaces the count of an item that is already there.
   void set_item(Field field, std::string_view name, std::int64_t count = 1);
+  // Without looking for it first.
+  void append_item(Field field, std::string_view name);
 
   // Fills in what sbatch gives a component of a heterogeneous job from the one before it.
   void inherit_fields(const Request& previous);
@@ -117,6 +120,11 @@ class Request {
   std::vector<Problem> problems;
   // The second and later components of a heterogeneous job.
   std::vector<Request> later_components;
+  // In an update, the job as it stood before, if the host knows it. Who asks and when is not read
+  // from it.
+  std::shared_ptr<const Request> previous;
+  // An update that is only to be checked: no edit or route runs on it.
+  bool as_it_stands = false;
 
  private:
   static const std::vector<Counted> kNoItems;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "request/gpu_counts.hpp"
-#include "request/scan.hpp"
 #include "request/shape.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 #include "schema/slurm_traits.hpp"
 
 namespace gpol::readers::slurm {

@@ -27,7 +27,7 @@ VOCABULARIES = {
     "sge": ["runtime/requests/sge/*"],
     "sacct": ["runtime/requests/sacct/*"],
     "json": ["runtime/readers/json/json_request.cpp"],
-    "slurm_conf": ["tools/gpolc/import/*"],
+    "slurm_conf": ["compiler/import/*"],
 }
 
 

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "support/failure.hpp"
 
 namespace gpol::cli {
 
@@ -17,9 +18,7 @@ enum class Exit {
 };
 
 // Ends the command with Exit::Failed. The message is printed unless it is empty.
-struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+using gpol::Failure;
 
 // Takes a command's description of its options. `names` is "--format" or "-p,--partition"; a name
 // without a dash, such as "POLICY", is a positional argument. `value` names the value in --help.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/bind/inputs.hpp"
 #include "engine/policy.hpp"
 #include "engine/policy_tables.hpp"
 #include "engine/refusals.hpp"
+#include "ir/inputs.hpp"
 #include "plan/request_forms.hpp"
 #include "request/problems.hpp"
 #include "schema/slurm_traits.hpp"
@@ -150,7 +150,8 @@ class Binder {
 
   [[gnu::noinline]] void bind_inputs(std::uint32_t position) {
     if (position == 0) {
-      for (const ir::Input& input : program_.inputs) clear_input(input, component_.frame.data());
+      for (const ir::Input& input : program_.inputs)
+        ir::clear_input(input, component_.frame.data());
       bind_settings(ast::InputKind::Fact, request_.facts);
     } else {
       const std::vector<std::int64_t>& first = binding_.first.frame;
@@ -174,8 +175,8 @@ class Binder {
       } else if (input->list &&
                  !is_within_limit(std::ranges::count(setting.value, ',') + 1, "items in a list")) {
         return;
-      } else if (!read_input(*input, setting.value, component_.frame.data(), binding_.symbols,
-                             binding_.entries)) {
+      } else if (!ir::read_input(*input, setting.value, component_.frame.data(), binding_.symbols,
+                                 binding_.entries)) {
         component_.problems.push_back(refuse_input(*input, setting.value));
       }
     }

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "request/derived.hpp"
-#include "request/scan.hpp"
 #include "request/writer.hpp"
+#include "schema/scan.hpp"
 #include "support/text.hpp"
 
 namespace gpol::engine {

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::slurm {
 namespace {

@@ -62,7 +62,7 @@ void JobCheck::describe_sender(Request& request) {
   }
   if (wants(Field::now)) {
     const std::int64_t minute = std::time(nullptr) / 60;
-    if (std::exchange(minute_, minute) != minute) today_ = today();
+    if (std::exchange(minute_, minute) != minute) today_ = local_time();
     request.set_number(Field::now, today_);
   }
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::readers {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "request/problems.hpp"
-#include "request/scan.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 #include "support/calendar.hpp"
 #include "support/input_limits.hpp"
 

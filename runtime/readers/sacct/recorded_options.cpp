@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "readers/sacct/record.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
 
 namespace gpol::readers::sacct {
 namespace {

@@ -7,7 +7,7 @@
 #include "readers/slurm/options/option_scanner.hpp"
 #include "readers/submission.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::readers::sacct {

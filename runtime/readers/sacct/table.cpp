@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::readers::sacct {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "readers/slurm/lists.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
 #include "request/shape.hpp"
-#include "request/values.hpp"
 #include "schema/hostlist.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 #include "schema/slurm_traits.hpp"
 #include "support/input_limits.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "readers/slurm/lists.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 #include "schema/slurm_traits.hpp"
 #include "support/input_limits.hpp"
 

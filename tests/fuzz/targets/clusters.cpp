@@ -1,10 +1,9 @@
 #include <set>
 
-#include "command.hpp"
 #include "import/policy_writer.hpp"
-#include "input.hpp"
 #include "schema/constraint.hpp"
 #include "schema/hostlist.hpp"
+#include "support/failure.hpp"
 #include "targets/support.hpp"
 #include "targets/targets.hpp"
 
@@ -25,13 +24,20 @@ ConfFiles& conf_files() {
   return files;
 }
 
+// So that no Include leads to the disk.
+std::string read_conf_file(const std::string& path) {
+  const ConfFiles& files = conf_files();
+  if (path == "slurm.conf") return std::string(files.slurm);
+  return std::string(path == "gres.conf" ? files.gres : files.included);
+}
+
 std::optional<std::string> imported_policy() {
   try {
-    const std::vector<importer::ConfLine> lines = importer::read_conf("slurm.conf");
+    const std::vector<importer::ConfLine> lines = importer::read_conf("slurm.conf", read_conf_file);
     const importer::SlurmConf conf = importer::sort_lines(lines);
     if (conf.nodes.empty() || conf.partitions.empty()) return std::nullopt;
-    return write_policy(read_site(conf, importer::read_conf("gres.conf"))).text;
-  } catch (const cli::Failure&) {
+    return write_policy(read_site(conf, importer::read_conf("gres.conf", read_conf_file))).text;
+  } catch (const Failure&) {
     return std::nullopt;
   }
 }
@@ -80,10 +86,3 @@ bool slurm_conf(std::string_view input) {
 }
 
 }  // namespace gpol::fuzz
-
-// Stands in for gpolc's own, so that no Include leads to the disk.
-std::string gpol::cli::read_input(const std::string& path, std::size_t /*most_bytes*/) {
-  const fuzz::ConfFiles& files = fuzz::conf_files();
-  if (path == "slurm.conf") return std::string(files.slurm);
-  return std::string(path == "gres.conf" ? files.gres : files.included);
-}

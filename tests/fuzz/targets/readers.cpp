@@ -6,7 +6,7 @@
 #include "readers/sacct/row_reader.hpp"
 #include "readers/slurm/descriptor/descriptor.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 #include "support/text.hpp"
 #include "targets/support.hpp"
 #include "targets/targets.hpp"

@@ -7,7 +7,7 @@
 
 #include "engine/bind/bound_request.hpp"
 #include "parser.hpp"
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::fuzz {
 namespace {

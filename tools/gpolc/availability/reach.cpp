@@ -99,7 +99,7 @@ class Prober {
     request.set_text(Field::user, asker_.user.value_or(""));
     for (const std::string& list : asker_.groups) add_groups(request, list);
     if (asker_.account) request.set_text(Field::default_account, *asker_.account);
-    request.set_number(Field::now, today());
+    request.set_number(Field::now, local_time());
   }
 
   engine::Verdict decide(const ProbeWords& words) {

@@ -10,7 +10,7 @@
 #include "command.hpp"
 #include "other_programs.hpp"
 #include "readers/qsub/job.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
 
 namespace gpol::cli {
 namespace {

@@ -24,7 +24,7 @@ class CheckCommand final : public Command {
   }
 
   Exit run() override {
-    const std::int64_t today = now_ ? parse_now(*now_) : gpol::today();
+    const std::int64_t today = midnight_of(now_ ? parse_now(*now_) : local_time());
     Results results = compile_all(paths_, backend_named(engine_));
     for (FileResult& result : results) {
       run_tests(result);

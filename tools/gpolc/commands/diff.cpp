@@ -26,7 +26,7 @@ class DiffCommand final : public Command {
 
   Exit run() override {
     if (old_ == "-" && new_ == "-") throw Failure("only one policy can come from standard input");
-    const std::int64_t today = now_ ? parse_now(*now_) : gpol::today();
+    const std::int64_t today = midnight_of(now_ ? parse_now(*now_) : local_time());
     const auto before = load_policy(old_, engine::Backend::Interpreter);
     const auto after = load_policy(new_, engine::Backend::Interpreter,
                                    {.shared_symbols = &before->program().symbols});

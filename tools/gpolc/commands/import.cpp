@@ -5,6 +5,8 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "import/policy_writer.hpp"
+#include "input.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -19,7 +21,7 @@ class ImportCommand : public Command {
   }
 
   Exit run() override {
-    const std::vector<importer::ConfLine> lines = importer::read_conf(slurm_conf_);
+    const std::vector<importer::ConfLine> lines = read_conf(slurm_conf_);
     const importer::SlurmConf conf = importer::sort_lines(lines);
     if (conf.nodes.empty()) fail_for_lack_of("NodeName");
     importer::Site site = importer::read_site(conf, gres_lines());
@@ -35,16 +37,21 @@ class ImportCommand : public Command {
   }
 
  private:
+  static std::vector<importer::ConfLine> read_conf(const std::string& path) {
+    return importer::read_conf(
+        path, [](const std::string& file) { return read_input(file, limits::kFileBytes); });
+  }
+
   [[noreturn]] void fail_for_lack_of(std::string_view key) const {
     throw Failure(
         fmt::format("{} has no {} line", slurm_conf_ == "-" ? "the input" : slurm_conf_, key));
   }
 
   [[nodiscard]] std::vector<importer::ConfLine> gres_lines() const {
-    if (gres_conf_) return importer::read_conf(*gres_conf_);
+    if (gres_conf_) return read_conf(*gres_conf_);
     const auto beside = std::filesystem::path(slurm_conf_).replace_filename("gres.conf");
     if (slurm_conf_ == "-" || !std::filesystem::exists(beside)) return {};
-    return importer::read_conf(beside);
+    return read_conf(beside);
   }
 
   std::string slurm_conf_;

@@ -35,7 +35,7 @@ class ReplayCommand final : public Command {
     if (std::ranges::count(std::array{policy_, history_, against_.value_or("")}, "-") > 1) {
       throw Failure("only one argument can come from standard input");
     }
-    ReplaySetup setup{.facts = parse_facts(facts_), .today = today()};
+    ReplaySetup setup{.facts = parse_facts(facts_), .today = local_time()};
     if (now_) setup.date = parse_now(*now_);
     const auto policy = load_policy(policy_, backend_named(engine_));
     const auto old = against_ ? load_policy(*against_, backend_named(engine_)) : nullptr;

@@ -77,7 +77,7 @@ void RequestFlags::describe(Options& options) {
 }
 
 void RequestFlags::validate() {
-  date_ = now_ ? parse_now(*now_) : today();
+  date_ = now_ ? parse_now(*now_) : local_time();
   facts_ = parse_facts(fact_words_);
   if (policy_ == "-" && script_ == "-") {
     throw Failure("the policy and the script cannot both come from standard input");

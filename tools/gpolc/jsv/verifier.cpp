@@ -100,7 +100,7 @@ void Verifier::read(Parameters job) {
   if (!job["GROUP"].empty()) request.set_item(Field::groups, job["GROUP"]);
   for (const std::string& group : cli::groups_of(job["USER"]))
     request.set_item(Field::groups, group);
-  request.set_number(Field::now, today());
+  request.set_number(Field::now, local_time());
 }
 
 }  // namespace gpol::jsv

@@ -13,7 +13,7 @@ void decide_sample(const engine::Policy& policy, const ir::Test& test, engine::B
     throw cli::Failure(policy.sources().location(test.span) +
                        ": this test cannot be run: " + *obstacle);
   }
-  if (!request.has(Field::now)) request.set_number(Field::now, today());
+  if (!request.has(Field::now)) request.set_number(Field::now, local_time());
   bound.bind(policy);
   decision.decide(bound);
 }

@@ -25,7 +25,7 @@ Text described_at(const Outline& outline, Span span, const Text& fallback) {
 std::map<std::uint32_t, Text> exceptions_of(const ir::Program& program) {
   std::map<std::uint32_t, Text> exceptions;
   for (const ir::Exemption& exemption : program.exemptions) {
-    if (exemption.until && *exemption.until < today()) continue;
+    if (exemption.until && *exemption.until < midnight_of(local_time())) continue;
     const std::string until =
         exemption.until ? " (until " + format_date(*exemption.until) + ")" : "";
     for (const std::uint32_t rule : exemption.rules) {

@@ -11,7 +11,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::cli {

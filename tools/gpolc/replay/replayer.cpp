@@ -11,7 +11,7 @@
 #include "engine/report/json_writer.hpp"
 #include "readers/json/json_request.hpp"
 #include "readers/sacct/row_reader.hpp"
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 #include "support/text.hpp"
 
 namespace gpol::cli {

@@ -3,8 +3,8 @@
 #include "readers/slurm/descriptor/descriptor_fields.hpp"
 #include "readers/slurm/lists.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
 #include "request/shape.hpp"
+#include "schema/scan.hpp"
 #include "schema/slurm_traits.hpp"
 
 namespace gpol::readers::slurm {

@@ -4,9 +4,9 @@
 
 #include "readers/slurm/lists.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
 #include "request/shape.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 #include "schema/slurm_traits.hpp"
 
 namespace gpol::readers::slurm {

@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "readers/slurm/options/option_scanner.hpp"
-#include "request/scan.hpp"
 #include "request/writer.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::readers::slurm {
 

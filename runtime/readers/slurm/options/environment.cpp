@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::readers::slurm {
 namespace {

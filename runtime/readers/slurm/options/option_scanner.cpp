@@ -7,7 +7,7 @@
 #include <array>
 
 #include "request/problems.hpp"
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 #include "support/text.hpp"
 
 namespace gpol::readers::slurm {

@@ -16,7 +16,7 @@ constexpr Option::Reading plain_reading(const FieldInfo& field) {
 
 constexpr Option with_field(Option option) {
   const auto* const field = std::ranges::find(kFields, option.name, &FieldInfo::option);
-  if (field == kFields.end()) return option;
+  if (field == kFields.end() || is_passed_on(Field(field - kFields.begin()))) return option;
   option.field = static_cast<Field>(field - kFields.begin());
   if (option.reading == Option::Reading::PassOn) option.reading = plain_reading(*field);
   return option;

@@ -2,28 +2,14 @@
 
 #include "readers/slurm/options/client.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::readers::slurm {
 namespace {
 
-constexpr auto kMailTypes = std::to_array<std::string_view>(
-    {"none", "all", "begin", "end", "fail", "requeue", "invalid_depend", "stage_out", "time_limit",
-     "time_limit_90", "time_limit_80", "time_limit_50", "array_tasks"});
-
 constexpr auto kExclusivePairs = std::to_array<std::pair<std::string_view, std::string_view>>(
     {{"core-spec", "thread-spec"}, {"bb", "bbf"}, {"quiet", "verbose"}});
-
-// Slurm skips the types that it does not know, as long as it knows one.
-bool names_mail_type(std::string_view list) {
-  while (!list.empty()) {
-    const std::string_view type = take_until(list, ',');
-    const auto is_type = [type](std::string_view known) { return same_word(known, type); };
-    if (std::ranges::any_of(kMailTypes, is_type)) return true;
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -41,7 +27,7 @@ void pass_on(Request& request, std::string_view name, std::optional<std::string_
 }
 
 std::string_view check_passed_value(std::string_view name, std::string_view value) {
-  if (name == "mail-type" && !names_mail_type(value)) {
+  if (name == "mail-type" && !parse_mail_types(value)) {
     return "write BEGIN, END, FAIL, REQUEUE, TIME_LIMIT, ALL or NONE";
   }
   if (name == "tmp" && !parse_memory(value)) return "write a whole number with K, M, G or T";

@@ -6,10 +6,10 @@
 #include "readers/slurm/lists.hpp"
 #include "readers/slurm/options/client.hpp"
 #include "request/problems.hpp"
-#include "request/scan.hpp"
 #include "request/shape.hpp"
-#include "request/values.hpp"
 #include "schema/hostlist.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::readers::slurm {
 namespace {

@@ -8,8 +8,8 @@
 #include <span>
 
 #include "request/problems.hpp"
-#include "request/scan.hpp"
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
+#include "schema/scan.hpp"
 
 namespace gpol::readers::slurm {
 namespace {

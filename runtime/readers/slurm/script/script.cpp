@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "request/problems.hpp"
-#include "request/scan.hpp"
+#include "schema/scan.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::readers::slurm {

@@ -33,6 +33,10 @@ std::vector<std::int64_t> parse_node_counts(std::string_view text);
 // The count of a generic resource: "2", "8G" (binary), "8GB" (decimal).
 std::optional<std::int64_t> parse_resource_count(std::string_view text);
 
+// A bit for each of kMailTypes that "end,fail" names. Slurm skips the words that it does not know,
+// as long as it knows one.
+std::optional<unsigned> parse_mail_types(std::string_view list);
+
 // The distinct indices in "0-15:4,20%2". More than limits::kArrayIndices if, with repeats, there
 // are that many.
 std::optional<std::int64_t> count_array_tasks(std::string_view text);

@@ -1,11 +1,11 @@
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
 
 #include <array>
 #include <bitset>
 #include <vector>
 
-#include "request/scan.hpp"
 #include "schema/frame.hpp"
+#include "schema/scan.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::readers::slurm {
@@ -182,6 +182,20 @@ std::optional<std::int64_t> parse_resource_count(std::string_view text) {
   }
   for (std::size_t i = 0; i <= power; ++i) count = product(count, decimal ? 1000 : 1024);
   return count;
+}
+
+std::optional<unsigned> parse_mail_types(std::string_view list) {
+  unsigned types = 0;
+  while (!list.empty()) {
+    const std::string_view word = take_until(list, ',');
+    if (same_word(word, "NONE")) return 0;
+    const bool all = same_word(word, "ALL");
+    for (std::size_t i = 0; i < kMailTypes.size(); ++i) {
+      const bool is_rare = kMailTypes[i].starts_with("TIME") || kMailTypes[i] == "ARRAY_TASKS";
+      if (all ? !is_rare : same_word(word, kMailTypes[i])) types |= 1U << i;
+    }
+  }
+  return types != 0 ? std::optional(types) : std::nullopt;
 }
 
 std::optional<std::int64_t> count_array_tasks(std::string_view text) {

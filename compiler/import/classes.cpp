@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "command.hpp"
 #include "schema/hostlist.hpp"
+#include "support/failure.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::importer {
@@ -102,7 +102,7 @@ void check_size(const Site& site) {
     }
   }
   if (candidates > limits::kCandidates) {
-    throw cli::Failure(
+    throw Failure(
         fmt::format("the partitions list {} node classes and GPU types in all; the limit is {}",
                     candidates, limits::kCandidates));
   }
@@ -128,7 +128,7 @@ void form_classes(HostTable table, Site& site) {
     const std::uint32_t index = found->second;
     if (fresh) {
       if (index == limits::kNodeClasses) {
-        throw cli::Failure(fmt::format(
+        throw Failure(fmt::format(
             "the nodes differ in hardware, features or partitions in more than {} ways, the limit",
             limits::kNodeClasses));
       }

@@ -1,4 +1,4 @@
-#include "engine/bind/inputs.hpp"
+#include "ir/inputs.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 #include <cctype>
 #include <optional>
 
-#include "request/values.hpp"
+#include "schema/option_values.hpp"
 #include "support/calendar.hpp"
 
-namespace gpol::engine {
+namespace gpol::ir {
 namespace {
 
 std::string_view without_blanks(std::string_view text) {
@@ -43,7 +43,7 @@ std::optional<Unit> read_unit(std::string_view text) {
 }
 
 // In base units: "12", "-2.5", "5/6", "8 GB".
-std::optional<Fraction> read_amount(const ir::Input& input, std::string_view text) {
+std::optional<Fraction> read_amount(const Input& input, std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   const auto take_number = [&] {
@@ -65,7 +65,7 @@ std::optional<Fraction> read_amount(const ir::Input& input, std::string_view tex
     scale = unit->scale;
   }
   amount = multiply(*amount, scale);
-  if (!amount || amount->numerator > ir::kMaxInput || amount->denominator > kMax31) {
+  if (!amount || amount->numerator > kMaxInput || amount->denominator > kMax31) {
     return std::nullopt;
   }
   if (negative) amount->numerator = -amount->numerator;
@@ -73,7 +73,7 @@ std::optional<Fraction> read_amount(const ir::Input& input, std::string_view tex
 }
 
 // Times and memory may also be typed as for sbatch: "1-12:00:00", "unlimited", "2g".
-std::optional<Fraction> read_quantity(const ir::Input& input, std::string_view text) {
+std::optional<Fraction> read_quantity(const Input& input, std::string_view text) {
   if (const std::optional<Fraction> amount = read_amount(input, text)) return amount;
   // With no colon, dash or letter, it is a number in the input's own unit that was refused above.
   if (text.find_first_not_of("0123456789") == std::string_view::npos) return std::nullopt;
@@ -87,26 +87,25 @@ std::optional<Fraction> read_quantity(const ir::Input& input, std::string_view t
   return whole ? std::optional(Fraction{*whole, 1}) : std::nullopt;
 }
 
-std::optional<Fraction> read_scalar(const ir::Input& input, std::string_view text,
-                                    ir::Symbols& symbols) {
+std::optional<Fraction> read_scalar(const Input& input, std::string_view text, Symbols& symbols) {
   std::optional<std::int64_t> whole;
   switch (input.type) {
-    case ir::InputType::Quantity: return read_quantity(input, without_blanks(text));
-    case ir::InputType::Whole: {
+    case InputType::Quantity: return read_quantity(input, without_blanks(text));
+    case InputType::Whole: {
       const std::optional<Fraction> amount = read_amount(input, without_blanks(text));
       return amount && amount->is_whole() ? amount : std::nullopt;
     }
-    case ir::InputType::Bool:
+    case InputType::Bool:
       // `--scratch` alone switches a site's option on.
       whole = text.empty() && input.kind == ast::InputKind::Option
                   ? 1
                   : read_truth(without_blanks(text));
       break;
-    case ir::InputType::Date:
+    case InputType::Date:
       whole = parse_date(without_blanks(text));
       if (whole && (*whole < 0 || *whole > kMaxDate)) whole.reset();
       break;
-    case ir::InputType::Text:
+    case InputType::Text:
       if (input.choices.empty() || std::ranges::count(input.choices, text) > 0) {
         whole = symbols.intern(text);
       }
@@ -115,28 +114,28 @@ std::optional<Fraction> read_scalar(const ir::Input& input, std::string_view tex
   return whole ? std::optional(Fraction{*whole, 1}) : std::nullopt;
 }
 
-std::string describe_scalar(const ir::Input& input) {
+std::string describe_scalar(const Input& input) {
   switch (input.type) {
-    case ir::InputType::Bool: return "true or false";
-    case ir::InputType::Whole: return "a whole number";
-    case ir::InputType::Date: return "a date such as 2027-06-30";
-    case ir::InputType::Quantity:
+    case InputType::Bool: return "true or false";
+    case InputType::Whole: return "a whole number";
+    case InputType::Date: return "a date such as 2027-06-30";
+    case InputType::Quantity:
       return "an amount such as " + format_quantity(input.unit.scale, input.unit.dimension);
-    case ir::InputType::Text: break;
+    case InputType::Text: break;
   }
   return input.choices.empty() ? "text" : fmt::format("one of {}", fmt::join(input.choices, ", "));
 }
 
 }  // namespace
 
-void clear_input(const ir::Input& input, std::int64_t* frame) {
+void clear_input(const Input& input, std::int64_t* frame) {
   frame[input.slot] = 0;
   frame[input.slot + 1] = 0;
-  if (input.type == ir::InputType::Quantity) frame[input.slot + 2] = 1;
+  if (input.type == InputType::Quantity) frame[input.slot + 2] = 1;
 }
 
-bool read_input(const ir::Input& input, std::string_view text, std::int64_t* frame,
-                ir::Symbols& symbols, std::vector<ir::Entry>& entries) {
+bool read_input(const Input& input, std::string_view text, std::int64_t* frame, Symbols& symbols,
+                std::vector<Entry>& entries) {
   std::optional<Fraction> value;
   if (input.list) {
     entries.clear();
@@ -156,14 +155,14 @@ bool read_input(const ir::Input& input, std::string_view text, std::int64_t* fra
   if (!value) return false;
   frame[input.slot] = 1;
   frame[input.slot + 1] = static_cast<std::int64_t>(value->numerator);
-  if (input.type == ir::InputType::Quantity) {
+  if (input.type == InputType::Quantity) {
     frame[input.slot + 2] = static_cast<std::int64_t>(value->denominator);
   }
   return true;
 }
 
-std::string describe_input(const ir::Input& input) {
+std::string describe_input(const Input& input) {
   return (input.list ? "a list with commas, each item " : "") + describe_scalar(input);
 }
 
-}  // namespace gpol::engine
+}  // namespace gpol::ir

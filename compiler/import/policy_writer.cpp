@@ -6,10 +6,10 @@
 #include <set>
 #include <utility>
 
-#include "command.hpp"
 #include "formatter.hpp"
 #include "import/billing.hpp"
 #include "import/gpol_text.hpp"
+#include "support/failure.hpp"
 
 namespace gpol::importer {
 namespace {
@@ -130,8 +130,7 @@ std::string laid_out(std::string text) {
   Sources sources;
   Diagnostics diagnostics;
   auto formatted = format_policy(sources, sources.add("", std::move(text)), diagnostics);
-  if (!formatted)
-    throw cli::Failure("the policy cannot be written: " + diagnostics.front().message);
+  if (!formatted) throw Failure("the policy cannot be written: " + diagnostics.front().message);
   return std::move(*formatted);
 }
 

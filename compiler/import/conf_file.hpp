@@ -1,7 +1,8 @@
-// The syntax that slurm.conf and gres.conf share. Everything in this folder throws cli::Failure
+// The syntax that slurm.conf and gres.conf share. Everything in this folder throws Failure
 // on bad input, naming the file, the line and the cause.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -22,8 +23,11 @@ struct Entry {
 // One line, with its continuations. Never empty.
 using ConfLine = std::vector<Entry>;
 
+// Gives the text of a file, or throws Failure.
+using ReadFile = std::function<std::string(const std::string& path)>;
+
 // The lines of a file, with those of each Include in its place.
-std::vector<ConfLine> read_conf(const std::string& path);
+std::vector<ConfLine> read_conf(const std::string& path, const ReadFile& read_file);
 
 // Entries by key, where the last one counts. The lines must outlive it.
 class Settings {

@@ -7,8 +7,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "command.hpp"
-#include "input.hpp"
+#include "support/failure.hpp"
 #include "support/input_limits.hpp"
 #include "support/utf8.hpp"
 
@@ -53,7 +52,7 @@ struct JoinedLine {
   }
 
   [[noreturn]] void fail(std::size_t offset, std::string_view cause) const {
-    throw cli::Failure(fmt::format("{}: {}", place(offset), cause));
+    throw Failure(fmt::format("{}: {}", place(offset), cause));
   }
 
   [[nodiscard]] std::size_t skip_blanks(std::size_t at) const {
@@ -96,8 +95,8 @@ Entry read_entry(const JoinedLine& line, std::size_t& at) {
 
 class ConfReader {
  public:
-  explicit ConfReader(const std::string& path)
-      : folder_(std::filesystem::path(path).parent_path()) {
+  ConfReader(const std::string& path, const ReadFile& read_file)
+      : read_file_(read_file), folder_(std::filesystem::path(path).parent_path()) {
     read(path == "-" ? "<stdin>" : path, load(path), 0);
   }
 
@@ -105,21 +104,21 @@ class ConfReader {
 
  private:
   std::string load(const std::string& path) {
-    std::string text = cli::read_input(path, limits::kFileBytes);
+    std::string text = read_file_(path);
     bytes_ += text.size();
     if (bytes_ > limits::kFileBytes) {
-      throw cli::Failure(
+      throw Failure(
           fmt::format("the files together pass the limit of {} bytes", limits::kFileBytes));
     }
     if (text.find('\0') != std::string::npos) {
-      throw cli::Failure(fmt::format("{} holds NUL bytes; save it as ASCII or UTF-8", path));
+      throw Failure(fmt::format("{} holds NUL bytes; save it as ASCII or UTF-8", path));
     }
     return text;
   }
 
   void read(const std::string& file, std::string_view text, std::size_t depth) {
     if (text.starts_with(utf8::kByteOrderMark)) {
-      throw cli::Failure(
+      throw Failure(
           fmt::format("{}:1: Slurm refuses a byte order mark; save the file without one", file));
     }
     for (std::size_t number = 1; !text.empty();) {
@@ -138,7 +137,7 @@ class ConfReader {
   static void refuse_bare_return(const JoinedLine& line, std::size_t number,
                                  std::string_view physical) {
     if (physical.find_first_not_of(kConfBlanks, physical.find('\r')) != std::string_view::npos) {
-      throw cli::Failure(
+      throw Failure(
           fmt::format("{}:{}: a line ends in CR alone; Slurm needs LF or CRLF", line.file, number));
     }
   }
@@ -186,12 +185,13 @@ class ConfReader {
     std::string text;
     try {
       text = load(path);
-    } catch (const cli::Failure& failure) {
+    } catch (const Failure& failure) {
       line.fail(at, failure.what());
     }
     read(path, text, depth + 1);
   }
 
+  const ReadFile& read_file_;
   std::filesystem::path folder_;
   std::vector<ConfLine> lines_;
   std::string cluster_;
@@ -202,10 +202,12 @@ class ConfReader {
 }  // namespace
 
 void Entry::fail(std::string_view cause) const {
-  throw cli::Failure(fmt::format("{}: {}: {}", place, shortened(text()), cause));
+  throw Failure(fmt::format("{}: {}: {}", place, shortened(text()), cause));
 }
 
-std::vector<ConfLine> read_conf(const std::string& path) { return ConfReader(path).take(); }
+std::vector<ConfLine> read_conf(const std::string& path, const ReadFile& read_file) {
+  return ConfReader(path, read_file).take();
+}
 
 const Entry* Settings::find(std::string_view key, std::string_view older) const {
   auto found = entries_.find(key);

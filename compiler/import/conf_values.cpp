@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <utility>
 
-#include "request/values.hpp"
 #include "schema/fraction.hpp"
 #include "schema/frame.hpp"
 #include "schema/hostlist.hpp"
+#include "schema/option_values.hpp"
 #include "support/input_limits.hpp"
 #include "support/text.hpp"
 

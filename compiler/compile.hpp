@@ -1,6 +1,7 @@
 // From a policy's files to its program.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -52,6 +53,7 @@ struct Compilation {
   std::vector<ast::File> files;
   Diagnostics diagnostics;
   std::vector<std::string> paths;  // every file on disk that was read or looked for
+  std::uint64_t digest = 0;        // of what those files hold, wherever they lie
   std::vector<Definition> definitions;
   std::vector<Mention> mentions;  // kept only with CompileOptions::explain
   bool unreadable = false;        // the file named could not be read

@@ -10,6 +10,8 @@
 #include <system_error>
 
 #include "report_error.hpp"
+#include "support/digest.hpp"
+#include "support/failure.hpp"
 #include "support/input_limits.hpp"
 #include "support/text.hpp"
 
@@ -41,6 +43,19 @@ std::string read_into(const std::string& path, std::string& text, std::size_t& b
 
 }  // namespace
 
+std::string read_file(const std::string& path) {
+  std::string text;
+  std::size_t bytes = 0;
+  const std::string failure = read_into(path, text, bytes);
+  if (!failure.empty()) throw Failure(fmt::format("cannot read {}: {}", printable(path), failure));
+  return text;
+}
+
+std::string Files::noted(std::string text) {
+  compilation_.digest = digest_of(text, compilation_.digest);
+  return text;
+}
+
 std::string Files::beside(FileId from, const std::string& name) const {
   const std::filesystem::path origin = compilation_.sources.name(from);
   return (origin.parent_path() / name).lexically_normal();
@@ -49,11 +64,11 @@ std::string Files::beside(FileId from, const std::string& name) const {
 std::optional<std::string> Files::read(const std::string& path, std::optional<Span> named_at) {
   compilation_.paths.push_back(path);
   if (options_.overlay) {
-    if (std::optional<std::string> text = options_.overlay(path)) return text;
+    if (std::optional<std::string> text = options_.overlay(path)) return noted(std::move(*text));
   }
   std::string text;
   const std::string failure = read_into(path, text, bytes_read_);
-  if (failure.empty()) return text;
+  if (failure.empty()) return noted(std::move(text));
 
   Diagnostic diagnostic{.code = Code::UnreadableFile,
                         .message = fmt::format("cannot read {}: {}", printable(path), failure)};

@@ -8,6 +8,9 @@
 
 namespace gpol::load {
 
+// A file that no policy names. Throws Failure.
+std::string read_file(const std::string& path);
+
 class Files {
  public:
   Files(Compilation& compilation, const CompileOptions& options)
@@ -22,6 +25,8 @@ class Files {
   bool exists(const std::string& path);
 
  private:
+  std::string noted(std::string text);
+
   Compilation& compilation_;
   const CompileOptions& options_;
   std::size_t bytes_read_ = 0;

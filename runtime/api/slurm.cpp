@@ -2,6 +2,7 @@
 #include <type_traits>
 
 #include "api/handles.hpp"
+#include "hosts/slurm/job_check.hpp"
 #include "readers/slurm/descriptor/descriptor.hpp"
 
 namespace gpol::api {
@@ -13,6 +14,8 @@ using readers::slurm::Descriptor;
 template <class Visit>
 void for_each_member(Visit visit) {
   readers::slurm::for_each_member(visit);
+  readers::slurm::for_each_passed_member(
+      [&](const char* name, auto member, Field) { visit(name, member); });
   visit("bitflags", &Descriptor::bitflags);
 }
 
@@ -45,7 +48,7 @@ std::vector<gpol_slurm_member> changes_between(const Descriptor& before, const D
     if constexpr (std::is_pointer_v<Type>) {
       changes.push_back({name, 0, after.*member != nullptr ? views.keep(after.*member) : nullptr});
     } else {
-      changes.push_back({name, after.*member, nullptr});
+      changes.push_back({name, static_cast<std::uint64_t>(after.*member), nullptr});
     }
   });
   changes.push_back({});
@@ -59,9 +62,11 @@ bool gpol_request_set_slurm(gpol_request* request, size_t count, const gpol_slur
   return gpol::api::change(request, [&] {
     std::vector<const char*> environment;
     request->id.clear();
-    gpol::readers::slurm::read_descriptor(
-        gpol::api::descriptor_of({members, members != nullptr ? count : 0}, environment),
-        request->loaded->policy.site_options(), request->options);
+    const gpol::engine::Policy& policy = request->loaded->policy;
+    const auto job =
+        gpol::api::descriptor_of({members, members != nullptr ? count : 0}, environment);
+    read_descriptor(job, policy.site_options(), request->options);
+    read_rare_fields(job, gpol::slurm::rare_fields_of(policy), request->options);
     return gpol::api::finish_reading(*request);
   });
 }

@@ -94,7 +94,8 @@ def test_python(prefix, policy):
 
 def test_the_plugins_find_the_library(prefix):
     plugins = list(prefix.glob("lib*/**/slurm/*.so"))
-    assert {plugin.name for plugin in plugins} == {"job_submit_gpol.so", "spank_gpol.so"}
+    assert {plugin.name for plugin in plugins} == {
+        "job_submit_gpol.so", "job_submit_gpol_after.so", "spank_gpol.so"}
     for plugin in plugins:
         assert re.search(rf"libgpol\S+ => {prefix}", run("ldd", plugin))
 

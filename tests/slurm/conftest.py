@@ -74,7 +74,7 @@ def plugins(root, build, tmp_path_factory):
     if PREFIX == Path("/usr"):
         return build / "lib/slurm"
     folder = tmp_path_factory.mktemp("plugins")
-    for name in ("job_submit_gpol", "spank_gpol"):
+    for name in ("job_submit_gpol", "job_submit_gpol_after", "spank_gpol"):
         command = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror"]
         command += ["-isystem", PREFIX / "include", "-I", root / "runtime/include"]
         command += [root / f"runtime/hosts/slurm/{name}.c", "-o", folder / f"{name}.so"]

@@ -13,7 +13,7 @@ configure_file(gpol.pc.in gpol.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpol.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/runtime/hosts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/gpol
-  FILES_MATCHING PATTERN *_gpol.c)
+  FILES_MATCHING PATTERN *.c)
 set(bin ${CMAKE_INSTALL_FULL_BINDIR})
 file(RELATIVE_PATH bin_to_libraries ${bin} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH bin_to_headers ${bin} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -1,19 +1,20 @@
 #!/bin/sh
-# Builds gpol's two Slurm plugins. Installing fills in the paths between at signs.
+# Builds gpol's Slurm plugins. Installing fills in the paths between at signs.
 set -eu
 
 bin=$(dirname "$(readlink -f "$0")")
 libraries=$(readlink -f "$bin/@bin_to_libraries@")
 headers=$bin/@bin_to_headers@
 sources=$bin/@bin_to_plugin_sources@
-plugins="job_submit_gpol spank_gpol"
+plugins="job_submit_gpol job_submit_gpol_after spank_gpol"
 
 usage() {
     cat <<TEXT
 usage: gpol-slurm-build [--slurm-prefix DIR] [--output DIR]
 
-Builds job_submit_gpol.so and spank_gpol.so. Run it after every update of Slurm, and before
-slurmctld restarts. It needs a C compiler and Slurm's headers, and follows CC and CFLAGS.
+Builds job_submit_gpol.so, job_submit_gpol_after.so and spank_gpol.so. Run it after every update
+of Slurm, and before slurmctld restarts. It needs a C compiler and Slurm's headers, and follows CC
+and CFLAGS.
 
   --slurm-prefix DIR  the Slurm in DIR/sbin and DIR/include; by default, the one on the PATH
   --output DIR        where the plugins go; by default, $libraries/slurm
@@ -89,5 +90,6 @@ done
 # Renaming leaves a running controller the file that it has loaded.
 for plugin in $plugins; do mv -f -- "$work/$plugin.so" "$output/"; done
 
-echo "Built job_submit_gpol.so and spank_gpol.so for Slurm $version in $output."
+echo "Built job_submit_gpol.so, job_submit_gpol_after.so and spank_gpol.so" \
+    "for Slurm $version in $output."
 echo "Next, run '$doctor'. When it finds no fault, restart slurmctld."

@@ -1,12 +1,18 @@
 #include "hosts/slurm/job_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
+#include <unordered_set>
 
+#include "engine/report/json_writer.hpp"
 #include "hosts/slurm/job_path.hpp"
+#include "hosts/slurm/log_line.hpp"
+#include "hosts/slurm/update.hpp"
+#include "request/writer.hpp"
 #include "support/calendar.hpp"
 #include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::slurm {
 namespace {
@@ -23,18 +29,47 @@ bool keeps_from_starting(std::string_view rule) {
 
 }  // namespace
 
-JobCheck::JobCheck(const Controller& controller, std::shared_ptr<const api::Loaded> loaded)
+FieldSet rare_fields_of(const engine::Policy& policy) {
+  FieldSet used;
+  for (const Field field : policy.program().edited_fields) used.set(index(field));
+  for (std::uint32_t i = index(Field::output); i <= index(Field::submit_host); ++i) {
+    if (policy.reads(Field{i})) used.set(i);
+  }
+  return used & readers::slurm::fields_between(Field::output, Field::submit_host);
+}
+
+JobCheck::JobCheck(const Controller& controller, Drift& drift,
+                   std::shared_ptr<const api::Loaded> loaded)
     : controller_(controller),
+      drift_(drift),
       loaded_(std::move(loaded)),
       policy_(loaded_->policy),
       site_options_(policy_.site_options()),
-      has_charges_(!policy_.program().charges.empty()),
       has_audits_(std::ranges::count(policy_.program().rules, ir::Mode::Audit, &ir::Rule::mode) >
-                  0) {
+                  0),
+      edits_exclude_(std::ranges::count(policy_.program().edited_fields, Field::exclude) > 0),
+      rare_fields_(rare_fields_of(policy_)) {}
+
+void JobCheck::configure(const PluginConf& settings) {
+  using readers::slurm::fields_between;
+  logs_ = !settings.log.empty();
+  logs_contents_ = settings.logs_contents;
+  quotes_ = settings.quotes && !policy_.program().charges.empty();
+  looked_up_ = rare_fields_;
+  if (logs_) {
+    looked_up_ |= fields_between(Field::output, logs_contents_ ? Field::env : Field::oversubscribe);
+    looked_up_.set(index(Field::submit_host));
+  }
+  needs_rare_members_ = looked_up_.any();
   for (const Field field :
        {Field::user, Field::groups, Field::actor, Field::default_account, Field::now}) {
-    looked_up_[index(field)] = policy_.reads(field);
+    looked_up_[index(field)] = logs_ || policy_.reads(field);
   }
+  if (policy_.reads(Field::clock)) looked_up_.set(index(Field::now));
+}
+
+std::string JobCheck::owner() {
+  return fmt::format("{} (uid {})", printable(identities_.find(owner_).user), owner_);
 }
 
 void JobCheck::begin(const Descriptor& job, uid_t sender, bool update) {
@@ -43,10 +78,23 @@ void JobCheck::begin(const Descriptor& job, uid_t sender, bool update) {
   interactive_ = job.script == nullptr && job.script_buf == nullptr;
   owner_ = is_set(job.user_id) ? job.user_id : sender;
   sender_ = sender;
+  previous_.reset();
+  variables.clear();
+  drift_.look(cluster(), false);
 }
 
-void JobCheck::describe_sender(Request& request) {
+void JobCheck::set_previous(const Descriptor& job) {
+  const auto before = std::make_shared<Request>();
+  read(job, *before);
+  previous_ = before;
+}
+
+void JobCheck::look_up(const Descriptor& job, Request& request) {
   const auto wants = [&](Field field) { return looked_up_[index(field)]; };
+  if (needs_rare_members_) read_rare_fields(job, looked_up_, request);
+  if (wants(Field::script) && !interactive_) {
+    request.set_text(Field::script, controller_.script_of(job));
+  }
   if (wants(Field::user)) request.set_text(Field::user, identities_.find(owner_).user);
   if (wants(Field::actor)) request.set_text(Field::actor, identities_.find(sender_).user);
   if (wants(Field::groups)) {
@@ -62,30 +110,65 @@ void JobCheck::describe_sender(Request& request) {
   }
   if (wants(Field::now)) {
     const std::int64_t minute = std::time(nullptr) / 60;
-    if (std::exchange(minute_, minute) != minute) today_ = local_time();
-    request.set_number(Field::now, today_);
+    if (std::exchange(minute_, minute) != minute) now_ = local_time();
+    request.set_number(Field::now, now_);
   }
 }
 
-Verdict JobCheck::decide(const Descriptor& job) {
-  Request& request = bound_.request();
+[[gnu::always_inline]] inline void JobCheck::read(const Descriptor& job, Request& request) {
   read_descriptor(job, site_options_, request);
-  if (looked_up_.any()) describe_sender(request);
+  if (looked_up_.any()) look_up(job, request);
   if (interactive_) request.set_number(Field::interactive, 1);
-  if (update_) request.set_text(Field::event, "modify");
+  if (update_) {
+    request.set_text(Field::event, "modify");
+    request.previous = previous_;
+  }
+}
+
+Verdict JobCheck::decide(const Descriptor& job, bool as_it_stands) {
+  read(job, bound_.request());
+  bound_.request().as_it_stands = update_ && as_it_stands;
   bound_.bind(policy_);
   return decision_.decide(bound_);
 }
 
+[[gnu::cold]] void JobCheck::record() {
+  if (logs_) start_line(decision_.report());
+}
+
+[[gnu::cold]] void JobCheck::record_unchecked(const Descriptor& job) {
+  read(job, bound_.request());
+  start_line({.verdict = Verdict::Accept, .argv = readers::to_argv(bound_.request())});
+}
+
+[[gnu::cold]] void JobCheck::start_line(const engine::Report& report) {
+  line = start_log_line(bound_.request(), report, policy_.compilation().digest, logs_contents_);
+}
+
 std::optional<Answer> JobCheck::conclude(bool shadow) {
   const Verdict verdict = decision_.verdict();
-  // The admin should see these: the user cannot be relied on to pass them on.
-  if (shadow || verdict == Verdict::Error || (update_ && verdict == Verdict::Reject) ||
-      (has_audits_ && is_audited())) {
-    log(shadow ? "shadow" : "decided");
+  if (logs_) record();
+  if (shadow) {
+    if (!logs_) log("shadow");
+    // The admin should see these in full: the user cannot be relied on to pass them on.
+  } else if (verdict == Verdict::Error || (update_ && verdict == Verdict::Reject) ||
+             (has_audits_ && is_audited())) {
+    log("decided");
+  } else if (verdict == Verdict::Reject) {
+    log_rejection();
   }
-  if (shadow || is_excused()) return Answer{};
-  if (verdict == Verdict::Accept) return std::nullopt;
+  if ((shadow && !logs_) || is_excused()) return Answer{};
+  if (verdict == Verdict::Accept) {
+    edited_.reset();
+    if (update_) {
+      for (const auto& edit : decision_.report().edits) edited_.set(index(edit.field));
+    }
+    return std::nullopt;
+  }
+  if (decision_.refusal() == "slurm.no_such_partition") {
+    drift_.name_lacking_partitions(cluster(), bound_.request().items(Field::partitions));
+  }
+  if (shadow) return Answer{-1};
   prefetch_refusal_path();
   std::string_view error = decision_.slurm_error();
   // Before 23.02 an update carries no message, so its code has to say something.
@@ -99,15 +182,14 @@ std::string_view JobCheck::apply(Descriptor& job) {
   if (!message.empty()) message = texts.next() = message;
   // An update keeps its quote: Slurm refuses an ordinary user's update that touches admin_comment,
   // even at our hands.
-  if (update_ || !has_charges_) {
+  if (update_ || !quotes_) {
     edit(job);
     return message;
   }
   // The quote comes first and ends at the first semicolon, so no text after it can pass for one.
-  constexpr std::string_view kLabel = "gpol quote: ";
-  std::string& comment = texts.next() += kLabel;
+  std::string& comment = texts.next() += kQuoteLabel;
   decision_.append_quote(comment);
-  comment += comment.size() == kLabel.size() ? "none;" : ";";
+  comment += comment.size() == kQuoteLabel.size() ? "none;" : ";";
   edit(job);
   if (job.admin_comment != nullptr) comment.append(" ").append(job.admin_comment);
   job.admin_comment = comment.c_str();
@@ -116,12 +198,50 @@ std::string_view JobCheck::apply(Descriptor& job) {
 
 void JobCheck::edit(Descriptor& job) {
   const FieldSet changed = decision_.apply(bound_.request());
+  const char* const excluded = job.exc_nodes;
   write_descriptor(bound_.request(), changed, controller_.release, texts, job);
+  if (changed[index(Field::env)]) list_new_variables(job);
+  // Slurm reads a waiting job's list again only if it changes.
+  if (job.exc_nodes == nullptr || (update_ && job.exc_nodes == excluded)) return;
+  drift_.look(cluster(), true);
+  if (drift_.has_lost_hosts() || update_ || edits_exclude_) {
+    job.exc_nodes = drift_.without_lost_hosts(job.exc_nodes, update_ ? nullptr : excluded, texts);
+    if (excluded != nullptr && job.exc_nodes != nullptr &&
+        std::string_view(excluded) == job.exc_nodes) {
+      job.exc_nodes = excluded;
+    }
+  }
+}
+
+[[gnu::cold]] void JobCheck::list_new_variables(const Descriptor& job) {
+  std::unordered_set<std::string_view> sent;
+  for (const char* const variable : job.exported()) {
+    if (variable != nullptr) sent.insert(variable);
+  }
+  variables.clear();
+  for (const Counted& item : bound_.request().items(Field::env)) {
+    if (!sent.contains(item.name)) variables.push_back(item.name);
+  }
+}
+
+[[gnu::cold]] std::optional<Field> JobCheck::lost_edit(const Descriptor& edited,
+                                                       const Descriptor& job) {
+  if (edited_.none()) return std::nullopt;
+  if (!variables.empty()) return Field::env;
+  Request wanted;
+  Request given;
+  read(edited, wanted);
+  read(job, given);
+  const FieldSet lost = differences(wanted, given) & edited_;
+  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+    if (lost[i]) return Field{i};
+  }
+  return std::nullopt;
 }
 
 [[gnu::cold]] std::set<std::string> JobCheck::objections(const Descriptor& job) {
   std::set<std::string> rules;
-  if (decide(job) == Verdict::Accept || is_excused()) return rules;
+  if (decide(job, true) == Verdict::Accept || is_excused()) return rules;
   for (const engine::Finding& finding : decision_.report().findings) {
     if (finding.mode == FindingMode::Deny || finding.mode == FindingMode::Error) {
       rules.emplace(finding.rule);
@@ -131,9 +251,11 @@ void JobCheck::edit(Descriptor& job) {
 }
 
 [[gnu::cold]] bool JobCheck::is_harmless(const Descriptor& job) {
-  if (decide(job) == Verdict::Accept) {
+  if (decide(job, true) == Verdict::Accept) {
     Descriptor edited = job;
+    std::vector<std::string> kept = variables;
     edit(edited);
+    variables = std::move(kept);
     return edited == job;
   }
   if (decision_.verdict() == Verdict::Error) return is_excused();
@@ -148,8 +270,21 @@ void JobCheck::edit(Descriptor& job) {
 }
 
 [[gnu::cold]] void JobCheck::log(std::string_view label) {
-  controller_.log(fmt::format(R"({} {{"event":"{}","uid":{},"decision":{}}})", label,
-                              update_ ? "modify" : "submit", owner_, to_json(decision_.report())));
+  engine::JsonWriter json;
+  json.open('{').key("event").text(update_ ? "modify" : "submit").key("uid").number(owner_);
+  json.key("decision").raw(logged_decision(decision_.report(), false));
+  json.key("user").text(identities_.find(owner_).user).close('}');
+  controller_.log(fmt::format("{} {}", label, json.take()));
+}
+
+// Nothing in it comes from the job.
+void JobCheck::log_rejection() {
+  std::vector<std::string_view> rules;
+  if (const std::string_view own = decision_.refusal(); !own.empty()) rules.push_back(own);
+  for (const std::uint32_t rule : decision_.denials()) {
+    rules.emplace_back(policy_.program().rules[rule].name);
+  }
+  controller_.log(fmt::format("rejected a job of {}: rule {}", owner(), fmt::join(rules, ", ")));
 }
 
 bool JobCheck::is_audited() {

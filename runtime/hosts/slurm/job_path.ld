@@ -7,6 +7,7 @@ SECTIONS {
       .text.gpol_slurm_submit
       .text._Z*10Controller4read* .text._Z*10Controller5write* .text._Z*12replace_text*
       .text._Z*8JobCheck5* .text._Z*8JobCheck6decide* .text._Z*8JobCheck8conclude*
+      .text._Z*8JobCheck4edit* .text._Z*8JobCheck7look_up*
       .text._Z*19spell_out_resources* .text._Z*10is_spelled* .text._Z*8TextPool*
       .text._Z*15read_descriptor* .text._Z*16write_descriptor* .text._Z*10write_text*
       .text._Z*9read_tres* .text._Z*8add_gpus* .text._Z*11read_amount* .text._Z*12parse_amount*

@@ -4,6 +4,7 @@
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <slurm/slurmdb.h>
+#include <string.h>
 #include <strings.h>
 
 /* Every release exports these, and declares them in no public header. */
@@ -24,9 +25,18 @@ WEAK job_desc_msg_t* copy_job_record_to_job_desc(void* record);
 WEAK void slurm_free_job_desc_msg(job_desc_msg_t* job);
 WEAK int job_alloc_info_ptr(uint32_t user, void* record);
 WEAK int job_end_time(job_alloc_info_msg_t* question, srun_timeout_msg_t* answer);
+WEAK void* find_node_record2(char* name);
+WEAK void* find_part_record(char* name);
+WEAK void** node_record_table_ptr;
+WEAK int node_record_count;
+WEAK void* node_conf_get_active_bitmap(void);
+WEAK char* bitmap2node_name(void* bitmap);
+WEAK void slurm_bit_free(void** bitmap);
 
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(22, 5, 0)
 #define GPOL_SLURM_LACKS_PREFER
+#else
+#define HAS_DYNAMIC_NODES
 #endif
 #if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
 #define GPOL_SLURM_LACKS_JOB_SIZES
@@ -47,13 +57,41 @@ static const gpol_slurm_place places[] = {
 #include <gpol/slurm_members.def>
     {NULL, 0, 0}};
 
+static void append_variable(char*** list, uint32_t* size, const char* variable) {
+  /* Slurm also looks for a null at the end. */
+  slurm_xrecalloc((void**)list, (size_t)*size + 2, sizeof(char*), true, false, __FILE__, __LINE__,
+                  __func__);
+  (*list)[(*size)++] = slurm_xstrdup(variable);
+  (*list)[*size] = NULL;
+}
+
 static void add_variable(void* descriptor, const char* variable) {
   job_desc_msg_t* job = descriptor;
-  /* Slurm also looks for a null at the end. */
-  slurm_xrecalloc((void**)&job->spank_job_env, (size_t)job->spank_job_env_size + 2, sizeof(char*),
-                  true, false, __FILE__, __LINE__, __func__);
-  job->spank_job_env[job->spank_job_env_size++] = slurm_xstrdup(variable);
-  job->spank_job_env[job->spank_job_env_size] = NULL;
+  append_variable(&job->spank_job_env, &job->spank_job_env_size, variable);
+}
+
+static void set_environment(void* descriptor, const char* variable) {
+  job_desc_msg_t* job = descriptor;
+  const size_t name = strcspn(variable, "=") + 1;
+  bool found = false;
+  for (uint32_t i = 0; i < job->env_size; ++i) {
+    if (job->environment[i] == NULL || strncmp(job->environment[i], variable, name) != 0) continue;
+    slurm_xfree((void**)&job->environment[i]);
+    job->environment[i] = slurm_xstrdup(variable);
+    found = true;
+  }
+  if (!found) append_variable(&job->environment, &job->env_size, variable);
+}
+
+static const char* script_text(const void* script_buf, size_t* size) {
+  /* How Slurm's buf_t starts, in every release. */
+  const struct {
+    uint32_t magic;
+    const char* head;
+    uint32_t size;
+  }* buffer = script_buf;
+  *size = buffer->size;
+  return buffer->head;
 }
 
 static void log_line(bool is_error, const char* line) {
@@ -114,8 +152,41 @@ static int64_t end_time(const void* copy) {
   return found ? answer.timeout : 0;
 }
 
+static bool has_node(const char* name) {
+  return find_node_record2 == NULL || find_node_record2((char*)name) != NULL;
+}
+
+static bool has_partition(const char* name) {
+  return find_part_record != NULL && find_part_record((char*)name) != NULL;
+}
+
+static char* list_nodes(void) {
+  char* names = NULL;
+#ifdef HAS_DYNAMIC_NODES
+  if (node_conf_get_active_bitmap != NULL && bitmap2node_name != NULL && slurm_bit_free != NULL) {
+    void* nodes = node_conf_get_active_bitmap();
+    names = bitmap2node_name(nodes);
+    slurm_bit_free(&nodes);
+  }
+#endif
+  return names;
+}
+
+/* Slurm's own time stamp will not do, since every job that starts moves it. */
+static uint64_t node_mark(void) {
+  uint64_t mark = 0;
+#ifdef HAS_DYNAMIC_NODES
+  if (&node_record_table_ptr == NULL || &node_record_count == NULL) return 0;
+  for (int i = 0; i < node_record_count; ++i) mark += (uintptr_t)node_record_table_ptr[i];
+#endif
+  return mark;
+}
+
 /* Never closed at exit, when other threads of the controller may still be inside it. */
 static gpol_slurm_filter* filter;
+
+/* Slurm exits without calling fini. */
+__attribute__((destructor)) static void flush_log(void) { gpol_slurm_flush(filter); }
 
 #pragma GCC visibility push(default)
 
@@ -125,10 +196,11 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 /* Without a filter jobs are refused, but the controller runs. */
 int init(void) {
+  const slurm_conf_t* conf = &slurm_conf;
   const gpol_slurm_host host = {.size = sizeof host,
                                 .year = SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
                                 .month = SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER),
-                                .conf = &slurm_conf != NULL ? slurm_conf.slurm_conf : NULL,
+                                .conf = conf != NULL ? conf->slurm_conf : NULL,
                                 .places = places,
                                 .copy_text = slurm_xstrdup,
                                 .free_memory = slurm_xfree,
@@ -139,7 +211,14 @@ int init(void) {
                                 .copy_job = copy_job,
                                 .free_job = free_job,
                                 .has_started = has_started,
-                                .end_time = end_time};
+                                .end_time = end_time,
+                                .submit_plugins = conf != NULL ? conf->job_submit_plugins : NULL,
+                                .script_text = script_text,
+                                .set_environment = set_environment,
+                                .has_node = has_node,
+                                .has_partition = has_partition,
+                                .list_nodes = list_nodes,
+                                .node_mark = node_mark};
   filter = gpol_slurm_open(&host);
   return SLURM_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <ctime>
 #include <string_view>
 #include <utility>
 
@@ -13,11 +14,14 @@ namespace {
 
 using Job = Descriptor;
 using readers::slurm::for_each_member;
+using readers::slurm::for_each_passed_member;
 
 constexpr std::string_view kNote = "SPANK__GPOL_";
 constexpr std::string_view kArrayNote = "SPANK__GPOL_ARRAY=";
 constexpr std::string_view kComponentNote = "SPANK__GPOL_COMPONENT=";
 constexpr std::string_view kNodeCountsNote = "SPANK__GPOL_NODE_COUNTS=";
+constexpr std::string_view kSwitchesNote = "SPANK__GPOL_SWITCHES=";
+constexpr std::string_view kSwitchWaitNote = "SPANK__GPOL_SWITCH_WAIT=";
 
 template <class Number>
 void unset_if(Number& member, bool condition) {
@@ -36,6 +40,13 @@ void restore_unset(Job& job) {
   unset_if(job.ntasks_per_core, job.ntasks_per_core == kMax16);
   unset_if(job.ntasks_per_tres, true);
   unset_if(job.het_job_offset, true);
+  unset_if(job.nice, job.nice == kNiceOffset);
+  unset_if(job.pn_min_tmp_disk, job.pn_min_tmp_disk == 0);
+  unset_if(job.req_switch, job.req_switch == 0);
+  unset_if(job.wait4switch, job.wait4switch == 0);
+  // The controller enters the moment at which a job became free to start.
+  if (job.begin_time <= std::time(nullptr)) job.begin_time = 0;
+  job.admin_comment = without_quote(job.admin_comment);
 }
 
 // Leaves out what Slurm ignores, and what only hands back nodes.
@@ -78,13 +89,23 @@ void raise_counts(Job& job, const Job& changes) {
   job.min_cpus = static_cast<std::uint32_t>(std::min<std::uint64_t>(cpus, Job::kNoValue32 - 1));
 }
 
+// Adds the time limit that an EndTime comes to, for a running job that was due at `end_time`.
+void add_moved_end(const Job& job, std::int64_t end_time, Job& changes) {
+  if (job.time_limit == kUnlimited) return;
+  const std::int64_t minutes = job.time_limit + (changes.end_time - end_time + 30) / 60;
+  // Should Slurm refuse the end, a limit in the same update stays.
+  const std::int64_t beside = is_set(changes.time_limit) ? changes.time_limit : 1;
+  changes.time_limit = static_cast<std::uint32_t>(std::max(std::min(minutes, kMax31), beside));
+}
+
 bool is_empty_range(std::uint32_t least, std::uint32_t most) {
   return least == 0 || (is_set(least) && is_set(most) && most != 0 && most < least);
 }
 
 }  // namespace
 
-[[gnu::cold]] void note_for_updates(const Controller& controller, const Job& job, void* original) {
+[[gnu::cold]] void note_for_updates(const Controller& controller, const Job& job,
+ const FieldSet& read, void* original) {
   for (const char* const& variable : job.variables()) {
     if (variable != nullptr && std::string_view(variable).starts_with(kNote)) {
       controller.replace_text(const_cast<char*&>(variable), "SPANK__GPOL_IGNORED=");
@@ -96,12 +117,25 @@ bool is_empty_range(std::uint32_t least, std::uint32_t most) {
   if (job.array_inx != nullptr) note(kArrayNote, job.array_inx);
   if (job.job_size_str != nullptr) note(kNodeCountsNote, job.job_size_str);
   if (is_set(job.het_job_offset)) note(kComponentNote, std::to_string(job.het_job_offset));
+  if (!has_any(read, std::array{Field::switches, Field::switch_wait})) return;
+  if (is_set(job.req_switch)) note(kSwitchesNote, std::to_string(job.req_switch));
+  if (is_set(job.wait4switch)) note(kSwitchWaitNote, std::to_string(job.wait4switch));
 }
 
-bool concerns_policy(const Job& changes, bool started) {
+const char* without_quote(const char* admin_comment) {
+  const std::string_view text = admin_comment != nullptr ? admin_comment : "";
+  if (!text.starts_with(kQuoteLabel)) return admin_comment;
+  const std::size_t end = text.find("; ");
+  return end == std::string_view::npos ? nullptr : admin_comment + end + 2;
+}
+
+bool concerns_policy(const Job& changes, bool started, const FieldSet& read) {
   const Job kept = effective(changes, started);
   bool found = kept.prefer != nullptr || is_set(kept.core_spec) || (started && kept.end_time != 0);
   for_each_member([&](const char*, auto member) { found = found || is_set(kept.*member); });
+  for_each_passed_member([&](const char*, auto member, Field field) {
+    found = found || (read[index(field)] && is_set(kept.*member));
+  });
   return found;
 }
 
@@ -129,12 +163,11 @@ bool moves_max_nodes(const Job& job, const Job& changes) {
          (!is_set(changes.max_nodes) || changes.max_nodes == job.max_nodes);
 }
 
-void add_moved_end(const Job& job, std::int64_t end_time, Job& changes) {
-  if (job.time_limit == kUnlimited) return;
-  const std::int64_t minutes = job.time_limit + (changes.end_time - end_time + 30) / 60;
-  // Should Slurm refuse the end, a limit in the same update stays.
-  const std::int64_t beside = is_set(changes.time_limit) ? changes.time_limit : 1;
-  changes.time_limit = static_cast<std::uint32_t>(std::max(std::min(minutes, kMax31), beside));
+void add_implied_changes(const Controller& controller, const void* copy, const Job& job,
+                         bool started, Job& changes) {
+  if (!started && recounts_tasks(changes, controller.release)) add_recount(job, changes);
+  if (started && changes.end_time != 0) add_moved_end(job, controller.host.end_time(copy), changes);
+  if (!started && moves_max_nodes(job, changes)) changes.max_nodes = changes.num_tasks;
 }
 
 void pin_cpus(const Job& after, Job& changes) {
@@ -164,30 +197,36 @@ bool may_multiply_cpus(const Cluster& cluster, const Job& job, const Job& change
 }
 
 void add_changes(const Job& before, const Job& after, Job& changes) {
-  for_each_member([&]<class Type>(const char*, Type Job::* member) {
+  const auto add = [&]<class Type>(const char*, Type Job::* member, auto...) {
     if (before.*member == after.*member) return;
     changes.*member = after.*member;
     // To an update, a null text means no change.
     if constexpr (std::is_pointer_v<Type>) {
       if (after.*member == nullptr) changes.*member = "";
     }
-  });
+  };
+  for_each_member(add);
+  for_each_passed_member(add);
   // A new range drops the list, while an empty list would leave the job no count to run on.
   if (after.job_size_str == nullptr) changes.job_size_str = nullptr;
 }
 
-Update::Update(const Job& job, const Job& changes, bool started)
+Update::Update(const Job& job, const Job& changes, bool started, SlurmRelease release)
     : before_(job), changes_(effective(changes, started)), names_sharing_(is_set(changes.shared)) {
   restore_unset(before_);
   for (const char* const variable : job.variables()) {
     const std::string_view text = variable != nullptr ? variable : "";
     if (text.starts_with(kArrayNote)) before_.array_inx = variable + kArrayNote.size();
     if (text.starts_with(kNodeCountsNote)) before_.job_size_str = variable + kNodeCountsNote.size();
-    if (text.starts_with(kComponentNote)) {
-      std::from_chars(variable + kComponentNote.size(), variable + text.size(),
-                      before_.het_job_offset);
-    }
+    const auto read_number = [&](std::string_view note, std::uint32_t& member) {
+      if (!text.starts_with(note)) return;
+      std::from_chars(variable + note.size(), variable + text.size(), member);
+    };
+    read_number(kComponentNote, before_.het_job_offset);
+    read_number(kSwitchesNote, before_.req_switch);
+    read_number(kSwitchWaitNote, before_.wait4switch);
   }
+  if (!release.has(SlurmTrait::update_moves_streams)) changes_.std_err = changes_.std_in = nullptr;
   // In an update, array_inx holds the limit on running tasks alone.
   const char* const limit = std::exchange(changes_.array_inx, nullptr);
   if (limit != nullptr && before_.array_inx != nullptr) {
@@ -208,10 +247,11 @@ Update::Update(const Job& job, const Job& changes, bool started)
 Job Update::with(const Job& changes) const {
   Job job = before_;
   if (is_set(changes.min_nodes)) job.job_size_str = nullptr;
-  for_each_member([&](const char*, auto member) {
+  const auto take = [&](const char*, auto member, auto...) {
     if (is_set(changes.*member)) job.*member = changes.*member;
-  });
-  if (changes.prefer != nullptr) job.prefer = changes.prefer;
+  };
+  for_each_member(take);
+  for_each_passed_member(take);
   if (is_set(changes.core_spec)) job.core_spec = changes.core_spec;
   raise_counts(job, changes);
   return job;
@@ -219,7 +259,7 @@ Job Update::with(const Job& changes) const {
 
 Job Update::job_before() const { return with({}); }
 
-std::vector<Job> Update::jobs_halfway() const {
+std::vector<Job> Update::jobs_halfway(const FieldSet& read) const {
   const Job& asked = changes_;
   const Job after = job_after();
   std::vector<Job> jobs;
@@ -228,6 +268,11 @@ std::vector<Job> Update::jobs_halfway() const {
   const auto apply = [&](auto... members) {
     moved = moved || (is_set(asked.*members) || ...);
     ((done.*members = asked.*members), ...);
+  };
+  const auto apply_if_read = [&](auto... fields) {
+    for_each_passed_member([&](const char*, auto member, Field field) {
+      if (((field == fields) || ...) && read[index(field)]) apply(member);
+    });
   };
   const auto may_stop = [&](bool possible) {
     if (possible && std::exchange(moved, false)) jobs.push_back(with(done));
@@ -238,6 +283,7 @@ std::vector<Job> Update::jobs_halfway() const {
   apply(&Job::array_inx);
   may_stop(true);
   apply(&Job::exc_nodes, &Job::comment);
+  apply_if_read(Field::switches, Field::switch_wait);
   may_stop(given(asked.qos, asked.account, asked.partition));
   apply(&Job::qos, &Job::account, &Job::partition, &Job::req_nodes, &Job::reservation);
   may_stop(asked.min_cpus == 0 ||
@@ -258,6 +304,11 @@ std::vector<Job> Update::jobs_halfway() const {
   may_stop(given(asked.time_min));
   apply(&Job::time_min);
   may_stop(asked.end_time != 0 || asked.deadline != 0 || given(asked.priority, asked.nice));
+  apply_if_read(Field::deadline, Field::requeue);
+  may_stop(given(asked.priority, asked.nice));
+  apply_if_read(Field::hold);
+  may_stop(given(asked.nice));
+  apply_if_read(Field::nice, Field::tmp);
   apply(&Job::pn_min_memory, &Job::sockets_per_node, &Job::cores_per_socket,
         &Job::threads_per_core);
   may_stop(names_sharing_);
@@ -272,12 +323,14 @@ std::vector<Job> Update::jobs_halfway() const {
   apply(&Job::clusters, &Job::cpus_per_tres, &Job::mem_per_tres, &Job::tres_per_job,
         &Job::tres_per_node, &Job::tres_per_socket, &Job::tres_per_task, &Job::name,
         &Job::work_dir);
+  apply_if_read(Field::output, Field::error, Field::input);
   may_stop(given(asked.wckey));
   apply(&Job::wckey);
   may_stop(given(asked.ntasks_per_node));
   apply(&Job::ntasks_per_node);
   may_stop(given(asked.dependency));
   apply(&Job::licenses);
+  apply_if_read(Field::dependency, Field::begin, Field::network);
   may_stop(given(asked.tres_bind, asked.tres_freq, asked.mail_user));
   return jobs;
 }

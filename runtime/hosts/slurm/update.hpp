@@ -9,12 +9,19 @@
 
 namespace gpol::slurm {
 
-// Stores with a new job what the controller's copy of it will lack: its array, its list of node
-// counts, and its place in a heterogeneous job.
-void note_for_updates(const Controller& controller, const Descriptor& job, void* original);
+inline constexpr std::string_view kQuoteLabel = "gpol quote: ";
 
-// Whether an update changes anything that a policy can read.
-bool concerns_policy(const Descriptor& changes, bool started);
+// Stores with a new job what the controller's copy of it will lack: its array, its list of node
+// counts, its place in a heterogeneous job, and its switches if `read` has them.
+void note_for_updates(const Controller& controller, const Descriptor& job, const FieldSet& read,
+                      void* original);
+
+// What follows gpol's quote in an admin_comment, or null.
+const char* without_quote(const char* admin_comment);
+
+// Whether an update changes anything that a policy can read. Of the rare fields, only those in
+// `read` count.
+bool concerns_policy(const Descriptor& changes, bool started, const FieldSet& read);
 
 // Whether the release counts a waiting job's tasks again in this update, unasked.
 bool recounts_tasks(const Descriptor& changes, SlurmRelease release);
@@ -25,9 +32,6 @@ void add_recount(const Descriptor& job, Descriptor& changes);
 // job that was given none, unless the update gives a new one.
 bool moves_max_nodes(const Descriptor& job, const Descriptor& changes);
 
-// Adds the time limit that an EndTime comes to, for a running job that was due at `end_time`.
-void add_moved_end(const Descriptor& job, std::int64_t end_time, Descriptor& changes);
-
 // Slurm may lower a job's CPUs in an update, or leave them below its tasks' needs, and then drops
 // tasks and their GPUs. This writes those of `after`, by which the job was judged.
 void pin_cpus(const Descriptor& after, Descriptor& changes);
@@ -36,13 +40,17 @@ void pin_cpus(const Descriptor& after, Descriptor& changes);
 // after an update. The job shows only the divided memory, which is over half the limit.
 bool may_multiply_cpus(const Cluster& cluster, const Descriptor& job, const Descriptor& changes);
 
+// Adds to the update of the controller's `copy` of a job what Slurm will make of it unasked.
+void add_implied_changes(const Controller& controller, const void* copy, const Descriptor& job,
+                         bool started, Descriptor& changes);
+
 // Adds to an update what turns `before` into `after`.
 void add_changes(const Descriptor& before, const Descriptor& after, Descriptor& changes);
 
 // Each job is given as it would have been submitted, and points into this and both arguments.
 class Update {
  public:
-  Update(const Descriptor& job, const Descriptor& changes, bool started);
+  Update(const Descriptor& job, const Descriptor& changes, bool started, SlurmRelease release);
   Update(const Update&) = delete;
   Update& operator=(const Update&) = delete;
 
@@ -50,8 +58,8 @@ class Update {
   [[nodiscard]] Descriptor job_after() const { return with(changes_); }
 
   // Slurm applies an update field by field, and keeps what it has done when it refuses one. These
-  // are the jobs that it might leave.
-  [[nodiscard]] std::vector<Descriptor> jobs_halfway() const;
+  // are the jobs that it might leave, as far as they differ to a policy that reads these rare fields.
+  [[nodiscard]] std::vector<Descriptor> jobs_halfway(const FieldSet& read) const;
 
  private:
   [[nodiscard]] Descriptor with(const Descriptor& changes) const;

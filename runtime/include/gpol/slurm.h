@@ -46,6 +46,22 @@ typedef struct gpol_slurm_host {
   bool (*has_started)(void* record);
   /* When the job that copy_job gave is due to end, in seconds since 1970; 0 if that is unknown. */
   int64_t (*end_time)(const void* job);
+
+  /* The rest may be NULL, or lie beyond `size`. */
+
+  const char* submit_plugins; /* JobSubmitPlugins */
+  /* The text in a job's script_buf, which need not end in a NUL. */
+  const char* (*script_text)(const void* script_buf, size_t* size);
+  /* Adds NAME=VALUE to the job's environment, in place of any variable of that name. */
+  void (*set_environment)(void* job, const char* variable);
+
+  /* The controller's hardware. These are called only during a submission or an update. */
+  bool (*has_node)(const char* name);
+  bool (*has_partition)(const char* name);
+  /* All its nodes as a host list from its allocator, or NULL. */
+  char* (*list_nodes)(void);
+  /* Quickly, a number that changes when a node is created or deleted. */
+  uint64_t (*node_mark)(void);
 } gpol_slurm_host;
 
 typedef struct gpol_slurm_filter gpol_slurm_filter;
@@ -54,12 +70,18 @@ typedef struct gpol_slurm_filter gpol_slurm_filter;
  * Gives NULL, after logging why, only if it cannot work with this host or memory runs out. */
 gpol_slurm_filter* gpol_slurm_open(const gpol_slurm_host* host);
 void gpol_slurm_close(gpol_slurm_filter* filter);
+/* For a process that ends without closing: waits a little until the decision log is written. */
+void gpol_slurm_flush(gpol_slurm_filter* filter);
 
 /* Slurm's job_submit and job_modify, for any number of threads at once. They change the job in
  * place, add to *message unless `message` is NULL, and give Slurm's code. A NULL filter refuses. */
 int gpol_slurm_submit(gpol_slurm_filter* filter, void* job, uint32_t sender, char** message);
 int gpol_slurm_modify(gpol_slurm_filter* filter, void* job, void* record, uint32_t sender,
                       char** message);
+
+/* Says that the plugins after gpol have accepted the job, or the update of `record`, that this
+ * thread last passed to one of those two. `record` and their `message` may be NULL. */
+void gpol_slurm_after(const void* job, void* record, const char* message);
 
 /* Writes $GPOL_POLICY, or else the path of gpol/policy.gpol beside `conf`, which may be NULL. */
 void gpol_slurm_policy_path(const char* conf, char* path, size_t size);

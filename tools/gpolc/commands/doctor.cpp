@@ -8,6 +8,7 @@
 #include "doctor/installation.hpp"
 #include "doctor/plugin_file.hpp"
 #include "load.hpp"
+#include "readers/slurm/plugin_conf.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -32,6 +33,7 @@ class DoctorCommand : public Command {
     check_submit_plugins();
     check_plugin_folders();
     check_policy();
+    check_settings();
     check_shadow();
     if (!site_.rebuilds_at_start) {
       note(fmt::format(
@@ -81,16 +83,46 @@ class DoctorCommand : public Command {
           fmt::format("run chmod a+r {}, and chmod a+x on each folder above it", path));
   }
 
-  void check_submit_plugins() {
-    const auto is_ours = [](const std::string& name) {
-      return name == "gpol" || name == "job_submit/gpol";
+  // Its place in JobSubmitPlugins; their count if it is not there.
+  [[nodiscard]] std::size_t place_of(const std::string& plugin) const {
+    const auto is_named = [&](const std::string& name) {
+      return name == plugin || name == "job_submit/" + plugin;
     };
-    if (std::ranges::any_of(site_.submit_plugins, is_ours)) {
-      fine("JobSubmitPlugins names gpol");
-      if (!is_ours(site_.submit_plugins.back())) {
-        note(site_.submit_plugins.back() +
-             " runs after gpol, so its edits are not checked; put gpol last in JobSubmitPlugins");
+    return static_cast<std::size_t>(std::ranges::find_if(site_.submit_plugins, is_named) -
+                                    site_.submit_plugins.begin());
+  }
+
+  [[nodiscard]] bool names(const std::string& plugin) const {
+    return place_of(plugin) < site_.submit_plugins.size();
+  }
+
+  [[nodiscard]] Path shadow_marker() const { return site_.policy.parent_path() / "shadow"; }
+
+  [[nodiscard]] bool is_shadowing() const {
+    std::error_code ignored;
+    return exists(shadow_marker(), ignored);
+  }
+
+  void check_order() {
+    if (place_of("gpol_after") < place_of("gpol")) {
+      fault("gpol_after comes before gpol in JobSubmitPlugins, so nothing is compared",
+            "put the old filter between them, as in gpol,lua,gpol_after");
+    }
+    for (std::size_t i = place_of("gpol") + 1; i < site_.submit_plugins.size(); ++i) {
+      const std::string& name = site_.submit_plugins[i];
+      if (i == place_of("gpol_after")) continue;
+      if (names("gpol_after") && i < place_of("gpol_after") && is_shadowing()) {
+        fine("gpol is compared with " + name);
+      } else {
+        note(name + " runs after gpol, so its edits are not checked; put gpol last in JobSubmitPlugins");
       }
+    }
+  }
+
+  void check_submit_plugins() {
+    if (names("gpol")) {
+      fine("JobSubmitPlugins names gpol");
+      check_order();
     } else {
       fault("JobSubmitPlugins does not name gpol, so no job is checked",
             setting("JobSubmitPlugins", site_.submit_plugins, "gpol", ","));
@@ -102,11 +134,16 @@ class DoctorCommand : public Command {
       fault("PluginDir leaves out Slurm's own plugins, so slurmctld will not start",
             setting("PluginDir", site_.plugin_folders, site_.slurm_plugins, ":"));
     }
-    const std::vector<Path> copies = in_plugin_folders("job_submit_gpol.so");
+    check_submit_plugin("job_submit_gpol.so");
+    if (names("gpol_after")) check_submit_plugin("job_submit_gpol_after.so");
+  }
+
+  void check_submit_plugin(const std::string& file) {
+    const std::vector<Path> copies = in_plugin_folders(file);
     for (const Path& copy : copies) check_plugin(copy, site_.version, site_.user, "slurmctld");
     if (!copies.empty()) return;
     std::vector<std::string> steps;
-    if (!doctor::is_file(site_.gpol_plugins + "/job_submit_gpol.so")) {
+    if (!doctor::is_file(site_.gpol_plugins + "/" + file)) {
       steps.push_back(rebuild(site_.gpol_plugins));
     }
     if (std::ranges::count(site_.plugin_folders, site_.gpol_plugins) == 0) {
@@ -114,7 +151,7 @@ class DoctorCommand : public Command {
       if (folders.empty()) folders.emplace_back("SLURMS_OWN_FOLDER");
       steps.push_back(setting("PluginDir", folders, site_.gpol_plugins, ":"));
     }
-    fault("job_submit_gpol.so is not in PluginDir, so slurmctld will not start with it",
+    fault(file + " is not in PluginDir, so slurmctld will not start with it",
           fmt::format("{}", fmt::join(steps, ", and ")));
   }
 
@@ -221,10 +258,40 @@ class DoctorCommand : public Command {
                 "sbatch does not know its options");
   }
 
-  void check_shadow() {
-    const std::string marker = site_.policy.parent_path() / "shadow";
+  void check_settings() {
+    const Path path = site_.policy.parent_path() / "gpol.conf";
+    readers::slurm::PluginConf settings;
+    try {
+      settings = readers::slurm::read_plugin_conf(path);
+    } catch (const Failure& failure) {
+      if (doctor::is_file(site_.policy)) fault(failure.what(), "make it a readable file, or delete it");
+      return;
+    }
+    if (doctor::is_file(path)) check_readable(site_.user, path);
+    for (const std::string& line : settings.faults) fault(line, "correct that line");
+    if (!settings.log.empty()) {
+      check_log(settings.log);
+    } else if (names("gpol_after") && is_shadowing()) {
+      fault("there is no decision log, so gpolc compare will have nothing to read",
+            "write Log=/var/log/slurm/gpol.jsonl in " + path.string());
+    }
+  }
+
+  void check_log(const Path& log) {
     std::error_code ignored;
-    if (!std::filesystem::exists(marker, ignored)) {
+    const Path written = exists(log, ignored) ? log : absolute(log, ignored).parent_path();
+    if (is_directory(log, ignored) || !exists(written, ignored) ||
+        !can_write(site_.user, written).value_or(true)) {
+      fault(fmt::format("the user {} cannot write the decision log {}", site_.user, log.string()),
+            "give Log= a file in a folder that is that user's");
+    } else {
+      fine("decisions are logged in " + log.string());
+    }
+  }
+
+  void check_shadow() {
+    const std::string marker = shadow_marker();
+    if (!is_shadowing()) {
       fine("shadow mode is off");
     } else if (shadow_intended_) {
       note("shadow mode is on until you delete " + marker);

@@ -39,10 +39,15 @@ struct Descriptor {
 #define GPOL_SLURM_TEXT(name) const char* name = nullptr;
 #define GPOL_SLURM_OTHER(name, type, unset) type name = unset;
 #include "include/gpol/slurm_members.def"
+  bool has_rare_members = false;  // whether they were copied from the controller's
 
   bool operator==(const Descriptor&) const = default;
   [[nodiscard]] std::span<const char* const> variables() const {
     return {spank_job_env, spank_job_env_size};
+  }
+  // NAME=VALUE, or null.
+  [[nodiscard]] std::span<const char* const> exported() const {
+    return {environment, environment != nullptr ? env_size : 0};
   }
 };
 
@@ -55,11 +60,38 @@ void for_each_member(Visit visit) {
 #include "include/gpol/slurm_members.def"
 }
 
+// Likewise for the members that hold an option which few policies read, with the field of each.
+template <class Visit>
+void for_each_passed_member(Visit visit) {
+  visit("begin_time", &Descriptor::begin_time, Field::begin);
+  visit("deadline", &Descriptor::deadline, Field::deadline);
+  visit("dependency", &Descriptor::dependency, Field::dependency);
+  visit("mail_type", &Descriptor::mail_type, Field::mail_types);
+  visit("network", &Descriptor::network, Field::network);
+  visit("nice", &Descriptor::nice, Field::nice);
+  visit("pn_min_tmp_disk", &Descriptor::pn_min_tmp_disk, Field::tmp);
+  visit("prefer", &Descriptor::prefer, Field::prefer);
+  visit("priority", &Descriptor::priority, Field::hold);
+  visit("req_switch", &Descriptor::req_switch, Field::switches);
+  visit("requeue", &Descriptor::requeue, Field::requeue);
+  visit("std_err", &Descriptor::std_err, Field::error);
+  visit("std_in", &Descriptor::std_in, Field::input);
+  visit("std_out", &Descriptor::std_out, Field::output);
+  visit("wait4switch", &Descriptor::wait4switch, Field::switch_wait);
+}
+
+// The fields from `first` to `last`.
+inline FieldSet fields_between(Field first, Field last) {
+  return ~FieldSet() >> (kFields.size() - 1 - index(last) + index(first)) << index(first);
+}
+
 // Each width of number has its own marker, one below its greatest value.
 template <class Type>
 constexpr bool is_set(Type value) {
   if constexpr (std::is_pointer_v<Type>) {
     return value != nullptr;
+  } else if constexpr (std::is_signed_v<Type>) {
+    return value != 0;  // a moment
   } else {
     return value != std::numeric_limits<Type>::max() - 1;
   }
@@ -68,6 +100,10 @@ constexpr bool is_set(Type value) {
 // Clears `request` and fills it, whichever release wrote the descriptor. As with readers::read,
 // the caller adds who sent it, and whether it is interactive.
 void read_descriptor(const Descriptor& descriptor, SiteOptions site_options, Request& request);
+
+// Adds those of `wanted` that read_descriptor leaves out: the fields from `output` to
+// `submit_host`, but for the script.
+void read_rare_fields(const Descriptor& job, const FieldSet& wanted, Request& request);
 
 // Holds the texts that are written into descriptors. Used again, it keeps its memory.
 class TextPool {
@@ -94,6 +130,10 @@ class TextPool {
 // changed. A text that stays the same keeps its pointer; a new one is in `texts`, or null.
 void write_descriptor(const Request& request, const FieldSet& changed, SlurmRelease release,
                       TextPool& texts, Descriptor& job);
+
+// The part of write_descriptor for the fields from `output` to `oversubscribe`.
+void write_rare_fields(const Request& request, const FieldSet& changed, TextPool& texts,
+                       Descriptor& job);
 
 // Makes the lists of GPUs and other resources say what the controller will do, and says whether
 // any changed. It skips an entry without its release's prefix, so each gets one. In an update of

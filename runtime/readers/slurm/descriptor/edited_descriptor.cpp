@@ -78,7 +78,14 @@ void write_numbers(const Request& after, const FieldSet& changed, Descriptor& jo
     write_count(job.time_limit, after.number(Field::time));
     if (after.number(Field::time) == kUnlimited) job.time_limit = kUnlimited;
   }
-  if (differs(Field::time_min)) write_count(job.time_min, after.number(Field::time_min));
+  if (differs(Field::time_min)) {
+    write_count(job.time_min, after.number(Field::time_min));
+    if (after.number(Field::time_min) == kUnlimited) job.time_min = kUnlimited;
+  }
+  if (differs(Field::enforce_binding)) {
+    write_flag(job.bitflags, Descriptor::kEnforceBinding, after.has(Field::enforce_binding));
+    if (after.has(Field::enforce_binding)) job.bitflags &= ~Descriptor::kDisableBinding;
+  }
   if (differs(Field::memory_per_node) || differs(Field::memory_per_cpu)) {
     const auto size = [&after](Field f) { return static_cast<std::uint64_t>(after.number(f)); };
     job.pn_min_memory = after.has(Field::memory_per_node) ? size(Field::memory_per_node)
@@ -214,6 +221,9 @@ void write_descriptor(const Request& request, const FieldSet& changed, SlurmRele
   }
   if (has_any(changed, kListed) || request.has(Field::tasks_per_gpu)) {
     write_resources(request, changed, release, texts, job);
+  }
+  if ((changed & fields_between(Field::output, Field::oversubscribe)).any()) {
+    write_rare_fields(request, changed, texts, job);
   }
 }
 

@@ -40,7 +40,8 @@ struct Mention {
 
 // A name that the policy gives or declares.
 struct Definition : Declared {
-  // "let", "fn", "option", "fact", "unit", "gpu", "node", "partition", "qos", "rule" or "charge"
+  // "let", "fn", "table", "option", "fact", "unit", "gpu", "node", "partition", "qos", "rule" or
+  // "charge"
   std::string_view kind;
   std::string type;
   bool used = false;

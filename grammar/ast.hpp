@@ -30,7 +30,7 @@ using Unit = std::vector<UnitFactor>;
 enum class ExprKind {
   Bool,        // text: "true" or "false"
   Number,      // text: digits, perhaps with a decimal point; unit: empty for a bare number
-  Date,        // text: YYYY-MM-DD, a day that exists
+  Date,        // text: YYYY-MM-DD or YYYY-MM-DDTHH:MM, which exists
   Unlimited,   //
   String,      // text: the content, escapes resolved; also a raw string
   Template,    // operands: the String pieces and the interpolated expressions, in order
@@ -121,6 +121,16 @@ struct Function {
   ExprId body = 0;
 };
 
+struct Column {
+  Word name;
+  TypeSyntax type;
+};
+struct Table {
+  Word name;
+  Word file;
+  std::vector<Column> columns;  // the first is the key
+};
+
 enum class InputKind { Option, Fact };
 struct Input {
   InputKind kind = InputKind::Option;
@@ -139,14 +149,17 @@ struct When {
 };
 
 struct Route {
+  bool overrides = false;  // `reroute`
   bool first = false;
   ExprId partitions = 0;
+  std::optional<ExprId> notice;
 };
 
 enum class EditKind { Default, Set, ClampMax, ClampMin, Clear, Add, Remove };
 struct Edit {
   EditKind kind = EditKind::Default;
   std::vector<Word> fields;     // several only for Clear
+  std::optional<ExprId> key;    // of `env["NAME"]`
   std::optional<ExprId> value;  // absent only for Clear
   std::optional<ExprId> notice;
 };
@@ -202,7 +215,7 @@ struct Stmt {
   Span span;
   std::string doc;  // the `##` lines above it, without their marks
   std::variant<Import, Entity, Let, Function, Input, Currency, When, Route, Edit, Rule, Exempt,
-               Charge, Test, Invariant>
+               Charge, Test, Invariant, Table>
       node;
 };
 

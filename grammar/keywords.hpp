@@ -14,9 +14,11 @@ inline constexpr auto kReserved = std::to_array<std::string_view>(
     {"and", "or", "not", "in", "if", "then", "else", "true", "false", "unlimited", "notice"});
 
 inline constexpr auto kStatements = std::to_array<std::string_view>(
-    {"rule",    "when",   "let",   "fn",        "default", "set",    "clamp",     "clear",
-     "add",     "remove", "route", "charge",    "exempt",  "test",   "invariant", "import",
-     "cluster", "gpu",    "node",  "partition", "qos",     "option", "fact",      "unit"});
+    {"rule",   "when",      "let",    "fn",     "default", "set",       "clamp",  "clear",   "add",
+     "remove", "route",     "charge", "exempt", "test",    "invariant", "import", "cluster", "gpu",
+     "node",   "partition", "qos",    "option", "fact",    "unit",      "table",  "reroute"});
+// These begin a statement only at the start of a line or a block, and are free for any other use.
+inline constexpr auto kContextual = std::to_array<std::string_view>({"table", "reroute"});
 
 // In the order of ast::EntityKind.
 inline constexpr auto kEntities =
@@ -46,8 +48,8 @@ inline bool is_reserved(std::string_view word) { return among(kReserved, word); 
 
 // Whether a statement or a clause can begin with the word.
 inline bool is_opener(std::string_view word) {
-  return among(kStatements, word) || among(kRuleClauses, word) || among(kExemptClauses, word) ||
-         among(kTestClauses, word);
+  return (among(kStatements, word) && !among(kContextual, word)) || among(kRuleClauses, word) ||
+         among(kExemptClauses, word) || among(kTestClauses, word);
 }
 
 inline bool can_be_unit(std::string_view word) {

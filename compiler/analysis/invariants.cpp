@@ -60,16 +60,13 @@ class Prover {
       }
       if (is_ruled_out(any)) continue;
       open.push_back(candidate);
-      if (holds_for_new_jobs(candidate)) continue;
+      if (holds_after_edits(candidate, Event::Submit)) continue;
       proved = false;
       if (search(candidate, Event::Submit)) return false;
     }
     holds_on_submit_ = proved;
     for (const std::uint32_t candidate : open) {
-      Scope& updates = context_.scope(Breadth::Every, Event::Modify);
-      if (is_ruled_out({updates, indexed_, candidate}, {updates.request}, terms_.truth(true))) {
-        continue;
-      }
+      if (holds_after_edits(candidate, Event::Modify)) continue;
       proved = false;
       if (search(candidate, Event::Modify)) return false;
     }
@@ -101,10 +98,10 @@ class Prover {
     return is_ruled_out(trial, given);
   }
 
-  bool holds_for_new_jobs(std::uint32_t candidate) {
-    Scope& jobs = context_.scope(Breadth::Every, Event::Submit);
+  bool holds_after_edits(std::uint32_t candidate, Event event) {
+    Scope& jobs = context_.scope(Breadth::Every, event);
     const ScopedCandidate where{jobs, indexed_, candidate};
-    if (program_.edits.empty()) return is_ruled_out(where, {jobs.request}, terms_.truth(true));
+    if (!has_edits(program_, event)) return is_ruled_out(where, {jobs.request}, terms_.truth(true));
     for (std::uint32_t lead = 0; lead < program_.candidates.size(); ++lead) {
       const Trial& own = context_.own_trial(jobs, lead);
       if (is_ruled_out(where, own.edited, terms_.truth(true))) continue;
@@ -132,7 +129,8 @@ class Prover {
       Scope& jobs = context_.scope(breadth, event);
       if (seek(context_.own_trial(jobs, candidate))) return true;
       if (breadth == Breadth::Small && search_ranges(candidate, event)) return true;
-      if (event == Event::Modify || failed_lead_.value_or(candidate) == candidate) return false;
+      if (!has_edits(program_, event) || failed_lead_.value_or(candidate) == candidate)
+        return false;
       Trial& lead = context_.own_trial(jobs, *failed_lead_);
       Trial follower = with_edits_of(lead, {jobs, indexed_, candidate});
       return seek(follower, takes(lead));
@@ -141,7 +139,7 @@ class Prover {
 
   // An edit sees the job on an idle cluster, so it can miss what the job comes to on fewer nodes.
   bool search_ranges(std::uint32_t candidate, Event event) {
-    if (event == Event::Modify || program_.edits.empty()) return false;
+    if (!has_edits(program_, event)) return false;
     Scope& jobs = context_.scope(Breadth::Ranged, event);
     Trial& idle = context_.own_trial(jobs, candidate);
     Trial fewest = idle.on_nodes(idle[Placed::fewest_nodes]);
@@ -179,6 +177,7 @@ class Prover {
 
   bool is_mended_by_edits(Job job) {
     job.texts.erase(Field::event);
+    job.previous.clear();
     return std::ranges::any_of(oracle_.observe(job).attempts, [](const Attempt& attempt) {
       return std::ranges::count(attempt.events, ir::EventKind::Edit, &ir::Event::kind) > 0;
     });

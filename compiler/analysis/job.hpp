@@ -21,6 +21,8 @@ struct Job {
   std::map<Field, std::vector<Counted>> lists;
   std::map<std::string, std::string> options;  // the site's own
   std::map<std::string, std::string> facts;
+  // At most one: the options in which the job differed before this update. An empty text is unset.
+  std::vector<Job> previous;
   Companions companions = Companions::OneTask;  // if it has a het_index
 
   bool operator==(const Job&) const = default;

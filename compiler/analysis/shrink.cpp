@@ -18,6 +18,7 @@ class Shrinker {
 
   void drop_options() {
     const Job start = job_;
+    attempt([](Job& job) { job.previous.clear(); });
     // The later fields are the rarer ones.
     for (auto i = static_cast<std::uint32_t>(kFields.size()); i-- > 0;) drop(Field{i});
     for (const auto settings : {&Job::options, &Job::facts}) {
@@ -105,10 +106,22 @@ class Shrinker {
     return true;
   }
 
+  // Its weekday and its time of day may be what matters.
+  void simplify_date(std::int64_t from, const Setter& set) {
+    const std::int64_t today = midnight_of(local_time());
+    for (const std::int64_t minute : {std::int64_t{0}, from % kMinutesPerDay}) {
+      const Setter at_minute = [&](Job& job, std::int64_t day) { set(job, day + minute); };
+      for (std::int64_t day = 0; day < std::ssize(kWeekdays); ++day) {
+        if (attempt([&](Job& job) { at_minute(job, today + day * kMinutesPerDay); })) return;
+      }
+      if (approach(today, from, kMinutesPerDay, at_minute)) return;
+    }
+  }
+
   void simplify_number(Field field) {
     const FieldInfo& about = info(field);
     const std::int64_t from = job_.numbers[field];
-    if (about.kind == SlotKind::Flag) return;
+    if (about.kind == SlotKind::Flag || about.kind == SlotKind::Maybe) return;
     const bool fixed_nodes = job_.numbers.contains(Field::nodes) &&
                              job_.numbers[Field::nodes] == job_.numbers[Field::max_nodes];
     if (field == Field::max_nodes && fixed_nodes) return;
@@ -120,7 +133,9 @@ class Shrinker {
                                : about.unit.starts_with("memory") ? kGiB
                                                                   : 1;
     if (about.kind == SlotKind::Date) {
-      approach(midnight_of(local_time()), from, kMinutesPerDay, set);
+      simplify_date(from, set);
+    } else if (field == Field::nice) {
+      approach(kNiceOffset, from, 1, set);
     } else if (field == Field::het_index) {
       approach(0, from, 1, set);
     } else if (round == 1) {

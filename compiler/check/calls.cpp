@@ -101,10 +101,20 @@ Type Checker::infer_builtin(ExprId id, Builtin builtin, Context& context) {
     }
     case Builtin::Lines:
     case Builtin::Table: expect_texts(); return infer_data_file(id, builtin == Builtin::Table);
-    default:
-      expect_texts();
-      if (builtin == Builtin::Matches) compile_pattern(id, arguments[1]);
-      return info(builtin).result == BuiltinInfo::Result::Truth ? Type{Kind::Bool} : Type::text();
+    case Builtin::Number: expect_texts(); return Type::plain().with_optional(true);
+    case Builtin::Weekday:
+    case Builtin::TimeOfDay:
+      expect(arguments[0], {Kind::Date}, fmt::format("the argument of `{}`", call.text), context);
+      return builtin == Builtin::Weekday ? Type::text(Naming::Weekday)
+                                         : Type::number(dimension_of("time"));
+    default: break;
+  }
+  expect_texts();
+  if (takes_pattern(builtin)) compile_pattern(id, arguments[1], builtin == Builtin::Capture);
+  switch (info(builtin).result) {
+    case BuiltinInfo::Result::Truth: return {Kind::Bool};
+    case BuiltinInfo::Result::List: return Type::list(Type::text());
+    default: return Type::text().with_optional(builtin == Builtin::Capture);
   }
 }
 
@@ -153,11 +163,14 @@ std::optional<ast::ExprId> Checker::literal_text(ExprId id, std::string_view wha
   return std::nullopt;
 }
 
-void Checker::compile_pattern(ExprId id, ExprId pattern) {
+void Checker::compile_pattern(ExprId id, ExprId pattern, bool needs_group) {
   const std::optional<ExprId> literal = literal_text(pattern, "a pattern");
   if (!literal) return;
   auto compiled = std::make_shared<const re2::RE2>(expr(*literal).text, re2::RE2::Quiet);
-  if (compiled->ok()) {
+  if (needs_group && compiled->NumberOfCapturingGroups() == 0) {
+    error(Code::BadPattern, "this pattern has no group to capture", {{expr(*literal).span, ""}},
+          "put parentheses around the part that you want");
+  } else if (compiled->ok()) {
     result_.patterns[id] = std::move(compiled);
   } else {
     error(Code::BadPattern, "this is not an RE2 pattern: " + printable(compiled->error()),

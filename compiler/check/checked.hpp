@@ -16,7 +16,7 @@
 namespace gpol::check {
 
 // What an expression's value depends on, as bits. A constant has none.
-using Reads = unsigned;
+using Reads = unsigned __int128;
 inline constexpr Reads kReadsRequest = 1;
 inline constexpr Reads kReadsCandidate = 2;  // anything that a route cannot know
 inline constexpr Reads kReadsPlaced = 4;
@@ -24,6 +24,14 @@ inline constexpr Reads kReadsTime = 8;
 inline constexpr Reads kReadsLocal = 16;  // a parameter or a quantifier's variable
 inline constexpr Reads kReadsCores =
     32;  // a placed figure that follows the cores that are allocated
+inline constexpr Reads kReadsAsked = 64;    // `request.*`
+inline constexpr Reads kReadsGpus = 128;    // `job.wants_gpus`
+inline constexpr Reads kReadsEvent = 256;   // `event` or `previous.*`
+inline constexpr Reads kSeeksUpdate = 512;  // `event == "modify"` or `previous.*`
+// The rest of the bits are the fields that it names.
+inline constexpr std::size_t kFirstFieldBit = 10;
+static_assert(kFirstFieldBit + kFields.size() <= 8 * sizeof(Reads));
+constexpr Reads reads_field(Field field) { return Reads{1} << (kFirstFieldBit + index(field)); }
 
 // What a name, a member or a call stands for. `id` picks one of its kind.
 struct Meaning {
@@ -31,6 +39,8 @@ struct Meaning {
     None,
     Let,       // a statement
     Function,  // a statement
+    Table,     // into Checked::tables
+    Column,    // a position among those of the row's table
     Builtin,   // a Builtin
     Local,     // a position among the parameters and variables in scope
     Input,     // into Checked::inputs
@@ -44,13 +54,15 @@ struct Meaning {
     HardLimits,
     Time,  // job.time
     WantsGpus,
-    Account,  // job.account
-    GpuType,  // job.gpu_type
-    Gres,     // job.gres
+    Account,   // job.account
+    GpuType,   // job.gpu_type
+    GpuTypes,  // request.gpu_types
+    Gres,      // job.gres
   };
   Kind kind = Kind::None;
   std::uint32_t id = 0;
-  bool raw = false;  // read by placement, as a plain number
+  bool raw = false;       // read by placement, as a plain number
+  bool previous = false;  // of the job before an update
 };
 
 struct Typed {
@@ -79,6 +91,17 @@ struct DeclaredInput {
   Unit unit;
 };
 
+struct DeclaredColumn {
+  Type type;
+  Unit unit;
+  bool is_fraction = false;  // a plain number that need not be whole
+};
+
+struct DeclaredTable {
+  ast::StmtId id = 0;
+  std::vector<DeclaredColumn> columns;
+};
+
 struct DeclaredCharge {
   ast::StmtId first = 0;
   Unit unit;
@@ -94,9 +117,11 @@ struct Checked {
   std::vector<ast::StmtId> rules;
   std::vector<ast::StmtId> tests;
   std::vector<DeclaredInput> inputs;
+  std::vector<DeclaredTable> tables;
   std::vector<DeclaredCharge> charges;
   std::map<std::string, std::uint32_t> rule_index, charge_index;
   std::map<std::string, ast::StmtId> placement;  // its lets, by name
+  bool reads_previous = false;
 
   std::vector<Spelling> spellings;
   std::map<ast::ExprId, load::DataFile> data;

@@ -77,6 +77,12 @@ class Checker {
   void resolve_declarations();
   std::optional<Unit> resolve_unit(const ast::Unit& unit);
   Type resolve_type(const ast::TypeSyntax& syntax);
+  // That in which a bare number of the type is given.
+  Unit unit_of(const Type& type, const ast::TypeSyntax& syntax);
+
+  // tables.cpp
+  Type check_table(StmtId id);
+  Type infer_column(ExprId id, const Type& row);
 
   // outline.cpp
   std::vector<Item> outline(const std::vector<StmtId>& statements, std::set<FileId>& imported);
@@ -85,11 +91,13 @@ class Checker {
   // statements.cpp
   void check_statement(StmtId id, const Scope& scope);
   const Binding& check_binding(StmtId id, Span use);
+  void check_route(const ast::Route& route, Context& context);
   void check_rule(const ast::Rule& rule, Context& context);
   void check_exempt(Span span, const ast::Exempt& exempt, Context& context);
   void check_charge(const ast::Charge& charge, Context& context);
   void check_input(const DeclaredInput& input);
   void check_rule_name(const ast::Word& name);
+  void check_supplied(const Type& type, Span span, std::string_view supplier);
   void missing(Span span, std::string_view owner, std::string_view clause, std::string help);
 
   // attributes.cpp, edits.cpp, expectations.cpp
@@ -146,7 +154,7 @@ class Checker {
   Type infer_given(ExprId argument, Context& context);
   Type infer_rounding(ExprId id, Context& context);
   Type infer_data_file(ExprId id, bool table);
-  void compile_pattern(ExprId id, ExprId pattern);
+  void compile_pattern(ExprId id, ExprId pattern, bool needs_group);
   std::optional<ExprId> literal_text(ExprId id, std::string_view what);
 
   // guards.cpp
@@ -170,7 +178,7 @@ class Checker {
   std::unordered_map<StmtId, std::size_t> definitions_;
   std::map<ast::EntityKind, std::map<std::string, StmtId>> entities_;
   std::map<std::string, StmtId> currencies_, rules_, invariants_, options_by_name_, facts_;
-  std::map<StmtId, std::uint32_t> input_index_;
+  std::map<StmtId, std::uint32_t> input_index_, table_index_;
   std::set<std::pair<ExprId, Naming>> spelled_;
   std::size_t depth_ = 0;
   std::size_t outline_size_ = 0;

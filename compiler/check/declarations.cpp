@@ -81,6 +81,8 @@ void Checker::declare(StmtId id, Scope& scope, bool in_when) {
     declare_name(id, let->name, "let", scope);
   } else if (const auto* function = std::get_if<ast::Function>(&node)) {
     declare_name(id, function->name, "fn", scope);
+  } else if (const auto* table = std::get_if<ast::Table>(&node)) {
+    declare_name(id, table->name, "table", scope);
   } else if (const auto* entity = std::get_if<ast::Entity>(&node)) {
     top_level_only(entity->name);
     declare_entity(id, *entity);
@@ -139,7 +141,7 @@ bool Checker::declare_once(std::map<std::string, StmtId>& names, StmtId id, cons
 
 void Checker::declare_name(StmtId id, const ast::Word& name, std::string_view kind, Scope& scope) {
   bindings_[id].scope = &scope;
-  if (origin(name.span) != load::Origin::Internal && kind == "let" && is_root(name.text)) {
+  if (origin(name.span) != load::Origin::Internal && kind != "fn" && is_root(name.text)) {
     error(Code::BuiltInName, fmt::format("`{}` is built in", name.text), {{name.span, ""}},
           "choose another name");
   }
@@ -184,8 +186,7 @@ void Checker::resolve_declarations() {
     const ast::TypeSyntax& syntax = std::get<ast::Input>(stmt(input.id).node).type;
     input.type = resolve_type(syntax);
     out_.definitions[definitions_[input.id]].type = input.type.name();
-    if (input.type.kind != Kind::Number || input.type.dimension.is_plain()) continue;
-    input.unit = resolve_unit(with_base_units(syntax.unit)).value_or(Unit{});
+    input.unit = unit_of(input.type, syntax);
   }
   for (DeclaredCharge& charge : result_.charges) {
     const ast::Unit& unit = std::get<ast::Charge>(stmt(charge.first).node).unit;
@@ -220,6 +221,11 @@ std::optional<Unit> Checker::resolve_unit(const ast::Unit& unit) {
     product = {product.dimension.times(factor->dimension, power), *scale};
   }
   return product;
+}
+
+Unit Checker::unit_of(const Type& type, const ast::TypeSyntax& syntax) {
+  if (type.kind != Kind::Number || type.dimension.is_plain()) return {};
+  return resolve_unit(with_base_units(syntax.unit)).value_or(Unit{});
 }
 
 Type Checker::resolve_type(const ast::TypeSyntax& syntax) {

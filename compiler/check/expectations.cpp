@@ -40,14 +40,23 @@ void Checker::check_test(const ast::Test& test, Context& context) {
 
 void Checker::check_given(const ast::Attribute& given, Context& context) {
   std::map<std::string, Type> types{
-      {"user", Type::text()},  {"groups", Type::list(Type::text())}, {"account", Type::text()},
-      {"now", {Kind::Date}},   {"interactive", {Kind::Bool}},        {"dialect", Type::text()},
-      {"actor", Type::text()}, {"event", Type::text(Naming::Event)},
+      {"user", Type::text()},
+      {"groups", Type::list(Type::text())},
+      {"account", Type::text()},
+      {"now", {Kind::Date}},
+      {"interactive", {Kind::Bool}},
+      {"dialect", Type::text()},
+      {"actor", Type::text()},
+      {"event", Type::text(Naming::Event)},
+      {"previous", Type::text()},
+      {"submit_host", Type::text()},
+      {"arguments", Type::list(Type::text())},
   };
   for (const auto& [name, id] : facts_) {
     types["facts." + name] = result_.inputs[input_index_[id]].type;
   }
   const ast::Word& name = given.name;
+  if (name.text.starts_with("env.")) types[name.text] = Type::text();
   if (const auto found = types.find(name.text); found != types.end()) {
     expect_constant(given.value, found->second, fmt::format("`{}`", name.text), context);
     return;

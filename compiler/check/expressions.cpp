@@ -8,6 +8,20 @@
 #include "support/text.hpp"
 
 namespace gpol::check {
+namespace {
+
+// Empty unless the text is one of a fixed set.
+std::vector<std::string> choices_of(const Type& text) {
+  if (text.naming == Naming::Event) return {"submit", "modify"};
+  if (text.naming == Naming::MailType) return {kMailTypes.begin(), kMailTypes.end()};
+  if (text.naming == Naming::Weekday) return {kWeekdays.begin(), kWeekdays.end()};
+  std::vector<std::string> known;
+  if (text.choices == nullptr) return known;
+  for (const ast::Word& choice : *text.choices) known.push_back(choice.text);
+  return known;
+}
+
+}  // namespace
 
 const Type& Checker::infer(ExprId id, Context& context) {
   Typed& result = typed(id);
@@ -128,7 +142,8 @@ Type Checker::infer_number(ExprId id) {
 Type Checker::infer_template(ExprId id, Context& context) {
   for (const ExprId part : expr(id).operands) {
     const Type type = value(part, context);
-    if (type.kind == Kind::Map || (type.kind == Kind::List && !type.key->is(Kind::Text))) {
+    if (type.kind == Kind::Map || type.kind == Kind::Row ||
+        (type.kind == Kind::List && !type.key->is(Kind::Text))) {
       error(Code::WrongKind, fmt::format("{} cannot be written into a string", type.phrase()),
             {{expr(part).span, ""}}, "a list of strings can");
     }
@@ -235,7 +250,8 @@ void Checker::spell(ExprId id, const Type& beside) {
 
   if (typed(id).meaning.kind == Meaning::Kind::Let) {
     if (!too_deep_) spell(let_body(typed(id).meaning), text);
-  } else if (node.kind == ast::ExprKind::List || node.op == ast::Op::Fallback) {
+  } else if (node.kind == ast::ExprKind::List || node.op == ast::Op::Fallback ||
+             node.op == ast::Op::Add) {
     for (const ExprId operand : node.operands) spell(operand, text);
   } else if (node.kind == ast::ExprKind::Map) {
     for (std::size_t i = 0; i < node.operands.size(); i += 2) spell(node.operands[i], text);
@@ -244,12 +260,7 @@ void Checker::spell(ExprId id, const Type& beside) {
     spell(node.operands[2], text);
   } else if (node.kind != ast::ExprKind::String || node.text.empty()) {
     return;
-  } else if (text.naming == Naming::Choice || text.naming == Naming::Event) {
-    std::vector<std::string> known{"submit", "modify"};
-    if (text.choices != nullptr) {
-      known.clear();
-      for (const ast::Word& choice : *text.choices) known.push_back(choice.text);
-    }
+  } else if (const std::vector<std::string> known = choices_of(text); !known.empty()) {
     if (std::ranges::count(known, node.text) > 0) return;
     error(Code::UnknownLiteral,
           fmt::format("\"{}\" is not one of the choices", printable(node.text)), {{node.span, ""}},

@@ -17,9 +17,11 @@ Naming naming_of(Field field) {
     case Field::partitions: return Naming::Partition;
     case Field::gpu_type: return Naming::GpuType;
     case Field::features: return Naming::Feature;
+    case Field::prefer:
     case Field::constraint: return Naming::Constraint;
     case Field::qos: return Naming::Qos;
     case Field::event: return Naming::Event;
+    case Field::mail_types: return Naming::MailType;
     default: return Naming::Nothing;
   }
 }
@@ -40,20 +42,38 @@ void add_request_fields(Readables& fields) {
   for (std::uint32_t i = 0; i < kFields.size(); ++i) {
     const FieldInfo& field = kFields[i];
     const auto add = [&](const std::string& prefix, Is kind) {
+      const Reads reads = kReadsRequest | (prefix == "request." ? kReadsAsked : 0) |
+                          reads_field(Field{i} == Field::features ? Field::constraint : Field{i});
       fields[prefix + std::string(field.name)] = {
-          field_type(Field{i}), {kind, i}, kReadsRequest, field.description};
+          field_type(Field{i}), {kind, i}, reads, field.description};
     };
     if (field.view == View::Request || field.view == View::Both) add("request.", Is::Request);
     if (field.view == View::Job || field.view == View::Both) add("job.", Is::Edited);
     if (field.view == View::Global) add("", Is::Request);
     if (is_editable(Field{i})) add("edited.", Is::Edited);
   }
+  fields["event"].reads |= kReadsEvent;
+  fields["clock"].type.optional = false;
   for (const std::string root : {"request", "job", "edited"}) {
     Readable counts = fields[root + ".licenses"];
     counts.type = Type::of_slot(SlotKind::Map, "");
     counts.description = "The licences named, with their counts";
     fields[root + ".license_counts"] = counts;
   }
+}
+
+void add_previous_fields(Readables& fields) {
+  constexpr std::string_view kJob = "job.";
+  Readables previous{{"previous.partitions", fields["request.partitions"]}};
+  for (const auto& [path, field] : fields) {
+    if (path.starts_with(kJob)) previous["previous." + path.substr(kJob.size())] = field;
+  }
+  for (auto& [path, field] : previous) {
+    field.type.optional = true;
+    field.meaning.previous = true;
+    field.reads = kReadsRequest | kReadsEvent | kSeeksUpdate;
+  }
+  fields.merge(previous);
 }
 
 Readables make_policy_fields() {
@@ -87,8 +107,10 @@ Readables make_policy_fields() {
   fields["job.time"].reads = kOfTheJob | kReadsTime;
   fields["job.account"].meaning = {Is::Account};
   fields["job.account"].description = "The account that the request names, else the user's default";
-  fields["job.wants_gpus"] = {
-      {Kind::Bool}, {Is::WantsGpus}, kReadsRequest, "Asks for at least one GPU, in any way"};
+  fields["job.wants_gpus"] = {{Kind::Bool},
+                              {Is::WantsGpus},
+                              kReadsRequest | kReadsGpus,
+                              "Asks for at least one GPU, in any way"};
   fields["job.gpu_type"] = {Type::of_slot(SlotKind::Text, "", Naming::GpuType),
                             {Is::GpuType},
                             kOfTheJob | kReadsPlaced,
@@ -97,6 +119,11 @@ Readables make_policy_fields() {
                         {Is::Gres},
                         kOfTheJob | kReadsPlaced,
                         "Generic resources in all, other than GPUs"};
+  fields["request.gpu_types"] = {Type::list(Type::text(Naming::GpuType)),
+                                 {Is::GpuTypes},
+                                 fields["request.gpu_type"].reads | reads_field(Field::gpu_types),
+                                 "The GPU types named"};
+  add_previous_fields(fields);
   return fields;
 }
 
@@ -147,6 +174,7 @@ bool is_root(std::string_view name) {
 }
 
 Type field_type(Field field) {
+  if (field == Field::env) return Type::map(Type::text(), Type::text());
   return Type::of_slot(info(field).kind, info(field).unit, naming_of(field));
 }
 
@@ -164,8 +192,11 @@ std::vector<std::string> editable_fields() {
 
 std::string usual_name(std::string_view name) {
   const std::map<std::string_view, std::string_view> lua_names{
-      {"time_limit", "time"},  {"num_tasks", "tasks"},        {"min_nodes", "nodes"},
-      {"shared", "exclusive"}, {"memory", "memory_per_node"}, {"user_name", "user"}};
+      {"time_limit", "time"},        {"num_tasks", "tasks"},        {"min_nodes", "nodes"},
+      {"shared", "exclusive"},       {"memory", "memory_per_node"}, {"user_name", "user"},
+      {"std_out", "output"},         {"std_err", "error"},          {"std_in", "input"},
+      {"environment", "env"},        {"exc_nodes", "exclude"},      {"begin_time", "begin"},
+      {"alloc_node", "submit_host"}, {"argv", "arguments"}};
   if (const auto found = lua_names.find(name); found != lua_names.end()) {
     return std::string(found->second);
   }

@@ -29,6 +29,8 @@ std::string Checker::identity(ExprId id, int lets) {
       fmt::format("({} {} {} {} {}:{}", static_cast<int>(node.kind), static_cast<int>(node.op),
                   static_cast<int>(meaning.kind), meaning.id, node.text.size(), node.text);
   if (node.kind == ast::ExprKind::Number) text += typed(id).number.exact();
+  if (meaning.previous) text += " previous";
+  if (meaning.kind == Meaning::Kind::Column) return text + identity(node.operands[0], lets) + ")";
   if (node.kind == ast::ExprKind::Member) return text + ")";
   for (const ExprId operand : node.operands) text += identity(operand, kLetsFollowed);
   return text + ")";

@@ -74,26 +74,30 @@ Type Checker::infer_name(ExprId id, Context& context) {
   }
   if (const std::optional<StmtId> found = find_name(name.text, context)) {
     const auto* let = std::get_if<ast::Let>(&stmt(*found).node);
-    if (let == nullptr) {
+    if (std::holds_alternative<ast::Function>(stmt(*found).node)) {
       return error(Code::BadCall, fmt::format("`{}` is a function", name.text), {{name.span, ""}},
                    fmt::format("call it: `{}(...)`", name.text));
     }
     const Binding& binding = check_binding(*found, name.span);
     if (binding.progress != Progress::Done) return {};
-    typed(id).meaning = {Meaning::Kind::Let, *found};
-    inherit(id, let->value);
+    if (let != nullptr) {
+      typed(id).meaning = {Meaning::Kind::Let, *found};
+      inherit(id, let->value);
+    } else {
+      typed(id).meaning = {Meaning::Kind::Table, table_index_[*found]};
+    }
     mention(name.span, *found, binding.type);
     return binding.type;
   }
   if (const std::optional<Type> type = infer_field(id, name.text, context)) return *type;
 
-  if (is_root(name.text)) {
+  if (is_root(name.text) || name.text == "previous") {
     const std::vector<std::string> members = members_of(policy_fields(), name.text);
     return error(Code::NoSuchField, fmt::format("`{}` is not a value by itself", name.text),
                  {{name.span, ""}}, members.empty() ? "" : "read one of " + one_of(members));
   }
   std::vector<std::string> known = visible_names(context);
-  known.insert(known.end(), {"partition", "event", "actor", "now"});
+  known.insert(known.end(), {"partition", "event", "actor", "now", "clock"});
   std::string help = suggest(name.text, known);
   for (const std::string path : {"request.", "job."}) {
     if (policy_fields().contains(path + name.text)) {
@@ -123,6 +127,7 @@ std::optional<Type> Checker::infer_field(ExprId id, const std::string& path,
   const Readable& field = found->second;
   typed(id).meaning = field.meaning;
   typed(id).reads = field.reads;
+  result_.reads_previous = result_.reads_previous || field.meaning.previous;
   mention(span, field.type, field.description);
   return field.type;
 }
@@ -139,7 +144,9 @@ Type Checker::infer_member(ExprId id, Context& context) {
   const Readables& fields =
       origin(member.span) == load::Origin::Internal ? placement_fields() : policy_fields();
 
-  if (root.kind == ast::ExprKind::Name) {
+  const bool is_hidden =
+      root.text == "previous" && std::ranges::count(visible_names(context), root.text) > 0;
+  if (root.kind == ast::ExprKind::Name && !is_hidden) {
     if (const auto type = infer_field(id, parent + "." + member.text, context)) return *type;
     if (parent == "options" || parent == "facts" || parent == "charges") {
       return infer_declared_member(id, parent, context);
@@ -158,6 +165,12 @@ Type Checker::infer_member(ExprId id, Context& context) {
   }
   const Type& owner = infer(member.operands[0], context);
   if (owner.kind == Kind::Unknown) return {};
+  if (owner.kind == Kind::Row) return infer_column(id, owner);
+  if (owner.kind == Kind::Map && owner.value->kind == Kind::Row) {
+    return error(Code::NoSuchField, "a column belongs to a row", {{member.text_span, ""}},
+                 fmt::format("look the row up first: `{}[key].{}`", source(member.operands[0]),
+                             member.text));
+  }
   return error(
       Code::NoSuchField, fmt::format("{} has no fields", owner.phrase()), {{member.text_span, ""}},
       owner.kind == Kind::Map ? fmt::format("look a key up with [\"{}\"]", member.text) : "");

@@ -69,8 +69,16 @@ Type Checker::infer_comparison(ExprId id, Context& context) {
   if (!equality || typed(right).reads != 0) require_set(left);
   if (!equality || typed(left).reads != 0 || first.optional) require_set(right);
 
+  const std::string_view update = node.op == ast::Op::Equal ? "modify" : "submit";
+  for (const auto& [one, other] : {std::pair(left, right), {right, left}}) {
+    if (typed(one).type.naming == Naming::Event && expr(other).text == update) {
+      typed(id).reads |= kSeeksUpdate;
+    }
+  }
+
   const Type both = join(left, first, right, second, "compare {} with {}");
-  if (both.kind == Kind::Map || (both.kind == Kind::List && both.key->is_collection())) {
+  if (both.kind == Kind::Map || both.kind == Kind::Row ||
+      (both.kind == Kind::List && both.key->is_collection())) {
     error(Code::WrongKind, fmt::format("cannot compare {} as a whole", both.phrase()),
           {{node.span, ""}});
   } else if (!equality && !both.is(Kind::Number) && !both.is(Kind::Date)) {
@@ -112,6 +120,9 @@ Type Checker::infer_arithmetic(ExprId id, Context& context) {
 
   const bool adds = node.op == ast::Op::Add;
   const bool subtracts = node.op == ast::Op::Subtract;
+  if (adds && first.kind == Kind::List && second.kind == Kind::List) {
+    return join(left, first, right, second, "join {} and {}");
+  }
   Type time = Type::number(dimension_of("time"));
   if (first.kind == Kind::Date && second.kind == Kind::Date && subtracts) return time;
   if ((first.kind == Kind::Date && (adds || subtracts)) || (second.kind == Kind::Date && adds)) {

@@ -20,8 +20,7 @@ void Checker::check_statement(StmtId id, const Scope& scope) {
   } else if (const auto* entity = std::get_if<ast::Entity>(&node)) {
     check_entity(*entity, context);
   } else if (const auto* route = std::get_if<ast::Route>(&node)) {
-    expect_constant(route->partitions, Type::list(Type::text(Naming::Partition)), "a route",
-                    context);
+    check_route(*route, context);
   } else if (const auto* edit = std::get_if<ast::Edit>(&node)) {
     check_edit(*edit, context);
   } else if (const auto* rule = std::get_if<ast::Rule>(&node)) {
@@ -37,12 +36,24 @@ void Checker::check_statement(StmtId id, const Scope& scope) {
   }
 }
 
-// Checks a `let` or a `fn` when it is first needed.
+void Checker::check_route(const ast::Route& route, Context& context) {
+  expect(route.partitions, Type::list(Type::text(Naming::Partition)), "a route", context);
+  if ((typed(route.partitions).reads & kReadsCandidate) != 0) {
+    error(Code::NotKnownHere, "a route reads what is known only once the job has a partition",
+          {{expr(route.partitions).span, ""}},
+          "read `request.*`, `job.wants_gpus` or who the user is");
+  }
+  if (route.notice) expect(*route.notice, Type::text(), "a notice", context);
+}
+
+// Checks a `let`, a `fn` or a `table` when it is first needed.
 const Checker::Binding& Checker::check_binding(StmtId id, Span use) {
   Binding& binding = bindings_[id];
   const auto* function = std::get_if<ast::Function>(&stmt(id).node);
-  const ast::Word& name =
-      function != nullptr ? function->name : std::get<ast::Let>(stmt(id).node).name;
+  const auto* table = std::get_if<ast::Table>(&stmt(id).node);
+  const ast::Word& name = function != nullptr ? function->name
+                          : table != nullptr  ? table->name
+                                              : std::get<ast::Let>(stmt(id).node).name;
   if (binding.progress == Progress::Started) {
     error(Code::CircularDefinition, fmt::format("`{}` is defined in terms of itself", name.text),
           {{use, ""}, {name.span, "declared here"}},
@@ -53,7 +64,9 @@ const Checker::Binding& Checker::check_binding(StmtId id, Span use) {
   binding.progress = Progress::Started;
   Context context{binding.scope};
   std::string signature;
-  if (function == nullptr) {
+  if (table != nullptr) {
+    binding.type = check_table(id);
+  } else if (function == nullptr) {
     binding.type = infer(std::get<ast::Let>(stmt(id).node).value, context);
     if (binding.type.freedom == Freedom::Literal) binding.type.freedom = Freedom::Fixed;
   } else {
@@ -156,13 +169,17 @@ void Checker::check_charge(const ast::Charge& charge, Context& context) {
          fmt::format("charge `{}`", charge.name.text), context);
 }
 
+void Checker::check_supplied(const Type& type, Span span, std::string_view supplier) {
+  const Type* element = type.key.get();
+  if (element != nullptr && (element->is_collection() || !element->dimension.is_plain())) {
+    error(Code::WrongKind, fmt::format("{} cannot supply {}", supplier, type.phrase()),
+          {{span, ""}}, "its lists hold strings, ints, dates or bools");
+  }
+}
+
 void Checker::check_input(const DeclaredInput& input) {
   const auto& declaration = std::get<ast::Input>(stmt(input.id).node);
-  const Type* element = input.type.key.get();
-  if (element != nullptr && (element->is_collection() || !element->dimension.is_plain())) {
-    error(Code::WrongKind, fmt::format("a host cannot supply {}", input.type.phrase()),
-          {{declaration.type.span, ""}}, "its lists hold strings, ints, dates or bools");
-  }
+  check_supplied(input.type, declaration.type.span, "a host");
   Context context{&top_scopes_[origin(declaration.name.span)]};
   if (declaration.fallback) {
     expect_constant(*declaration.fallback, input.type,

@@ -65,6 +65,7 @@ std::string Type::name() const {
     case Kind::Number: return dimension.is_plain() ? "int" : dimension.name();
     case Kind::List: return "[" + key->name() + "]";
     case Kind::Map: return "{" + key->name() + ": " + value->name() + "}";
+    case Kind::Row: return "row";
   }
   return "";
 }
@@ -85,7 +86,7 @@ bool counts_things(const Dimension& dimension) {
 std::optional<Type> common_type(const Type& a, const Type& b) {
   if (a.kind == Kind::Unknown) return b;
   if (b.kind == Kind::Unknown) return a;
-  if (a.kind != b.kind) return std::nullopt;
+  if (a.kind != b.kind || a.table != b.table) return std::nullopt;
   Type both = a.naming == Naming::Nothing && a.kind == Kind::Text ? b : a;
   if (a.kind == Kind::Number) {
     if (a.dimension != b.dimension) {

@@ -19,6 +19,7 @@ enum class Kind {
   Number,
   List,
   Map,
+  Row,  // of a table
 };
 
 // How freely a number takes on the unit beside it.
@@ -30,7 +31,19 @@ enum class Freedom {
 };
 
 // What a string names, so that a literal beside it can be checked for spelling.
-enum class Naming { Nothing, Partition, Node, GpuType, Feature, Constraint, Qos, Event, Choice };
+enum class Naming {
+  Nothing,
+  Partition,
+  Node,
+  GpuType,
+  Feature,
+  Constraint,
+  Qos,
+  Event,
+  MailType,
+  Weekday,
+  Choice
+};
 
 struct Type {
   Kind kind = Kind::Unknown;
@@ -39,6 +52,7 @@ struct Type {
   Freedom freedom = Freedom::Fixed;
   Naming naming = Naming::Nothing;
   const std::vector<ast::Word>* choices = nullptr;
+  std::uint32_t table = 0;          // of a row: into Checked::tables
   std::shared_ptr<const Type> key;  // a list's element, or a map's key
   std::shared_ptr<const Type> value;
 

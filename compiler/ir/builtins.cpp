@@ -8,6 +8,7 @@
 #include "ir/arithmetic.hpp"
 #include "ir/program.hpp"
 #include "ir/text_edits.hpp"
+#include "schema/scan.hpp"
 #include "support/calendar.hpp"
 #include "support/input_limits.hpp"
 
@@ -92,6 +93,61 @@ std::int64_t read_text(const Machine& machine, Builtin builtin, const Arguments&
   return text.find(part) != std::string_view::npos ? 1 : 0;
 }
 
+Handle capture(Machine& machine, const Arguments& arguments) {
+  const std::string_view text = machine.symbols->text(as_handle(arguments[0]));
+  const auto* pattern = element(machine.program->patterns, arguments[1]);
+  re2::StringPiece group;
+  if (pattern == nullptr || !RE2::PartialMatch({text.data(), text.size()}, **pattern, &group) ||
+      group.data() == nullptr) {
+    return kUnset;
+  }
+  return machine.symbols->intern(std::string_view(group.data(), group.size()));
+}
+
+Handle split(Machine& machine, const Arguments& arguments) {
+  Symbols& symbols = *machine.symbols;
+  std::string_view text = symbols.text(as_handle(arguments[0]));
+  const std::string_view separator = symbols.text(as_handle(arguments[1]));
+  std::vector<Entry>& parts = symbols.list_draft();
+  parts.clear();
+  for (bool more = !text.empty(); more;) {
+    if (parts.size() == limits::kListLength) {
+      machine.exhausted = true;
+      return kEmptyList;
+    }
+    const std::size_t end = separator.empty() ? std::string_view::npos : text.find(separator);
+    parts.push_back({symbols.intern(text.substr(0, end))});
+    more = end != std::string_view::npos;
+    if (more) text.remove_prefix(end + separator.size());
+  }
+  return symbols.intern(parts);
+}
+
+// Of "12", "-2.5" or " +7 ".
+std::int64_t number_part(std::string_view text, Builtin part) {
+  text = readers::slurm::trim(text);
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const std::optional<Fraction> size = Fraction::parse(text);
+  if (!size || size->numerator / size->denominator > kMaxInput ||
+      kBillion % size->denominator != 0) {
+    return part == Builtin::WholePart ? 0 : kUnset;
+  }
+  const Wide billionths = (negative ? -1 : 1) * size->numerator * (kBillion / size->denominator);
+  const Wide rest = (billionths % kBillion + kBillion) % kBillion;
+  return static_cast<std::int64_t>(part == Builtin::WholePart ? (billionths - rest) / kBillion
+                                                              : rest);
+}
+
+Handle join_lists(Symbols& symbols, const Arguments& arguments) {
+  std::vector<Entry>& entries = symbols.list_draft();
+  entries.clear();
+  for (const Wide list : {arguments[0], arguments[1]}) {
+    for (const Entry& entry : symbols.entries(as_handle(list))) entries.push_back(entry);
+  }
+  return symbols.intern(entries);
+}
+
 Handle change_list(Symbols& symbols, Builtin builtin, const Arguments& arguments) {
   const std::span<const Entry> before = symbols.entries(as_handle(arguments[0]));
   std::vector<Entry>& entries = symbols.list_draft();
@@ -136,6 +192,11 @@ std::int64_t call_builtin(Machine* machine, Builtin builtin, const Arguments* ar
       case Builtin::Find: return fits_64(key) ? list_find(machine, list, as_handle(key)) : kUnset;
       case Builtin::With:
       case Builtin::Without: return change_list(*machine->symbols, builtin, *arguments);
+      case Builtin::Join: return join_lists(*machine->symbols, *arguments);
+      case Builtin::Capture: return capture(*machine, *arguments);
+      case Builtin::Split: return split(*machine, *arguments);
+      case Builtin::WholePart:
+      case Builtin::Billionths: return number_part(machine->symbols->text(list), builtin);
       default:
         return makes_symbols(builtin) ? make_text(*machine, builtin, *arguments)
                                       : read_text(*machine, builtin, *arguments);

@@ -120,6 +120,7 @@ std::string describe_scalar(const Input& input) {
     case InputType::Whole: return "a whole number";
     case InputType::Date: return "a date such as 2027-06-30";
     case InputType::Quantity:
+      if (input.unit.dimension.is_plain()) return "a number such as 2.5";
       return "an amount such as " + format_quantity(input.unit.scale, input.unit.dimension);
     case InputType::Text: break;
   }

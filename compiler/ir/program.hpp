@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -48,7 +49,16 @@ struct Fault {
 struct Route {
   Span span;
   bool first = false;
-  std::vector<std::uint32_t> partitions;
+  bool overrides = false;                 // it is also for a job that named partitions
+  bool on_updates = false;                // and for an update
+  std::vector<std::uint32_t> partitions;  // all of them, if the list is computed
+  std::optional<Value> list;              // a computed one, which its event carries too
+  std::vector<Value> members;             // whether that names each partition
+  std::optional<Guarded> notice;
+
+  [[nodiscard]] bool is_for(bool names_partitions, bool modifies) const {
+    return (overrides || !names_partitions) && (on_updates || !modifies);
+  }
 };
 
 struct Edit {
@@ -73,6 +83,11 @@ struct Rule : Declared {
   Guarded message;
   std::optional<Guarded> hint;
   std::vector<Term> terms;
+
+  // For engine/update.hpp.
+  std::bitset<kFields.size()> watched;  // an update that changes one of these answers to the rule
+  std::bitset<kFields.size()> asked;    // the fields that it names, if it reads `request.*`
+  bool judges_updates = false;          // it reads `event` or `previous.*`
 };
 
 struct Exemption {
@@ -113,6 +128,16 @@ struct Input : Declared {
 };
 inline constexpr std::int64_t kMaxInput = std::int64_t{1} << 62;
 
+// The Request slots of `previous.*`, counted from Program::previous_slot: whether the job before
+// the update is known, whether it was placed, its fields, and its placed figures.
+namespace previous_slots {
+inline constexpr std::uint32_t kKnown = 0;
+inline constexpr std::uint32_t kIsPlaced = 1;
+inline constexpr std::uint32_t kFirstField = 2;
+inline constexpr std::uint32_t kFirstPlaced = kFirstField + kFields.size();
+inline constexpr std::uint32_t kCount = kFirstPlaced + kPlaced.size();
+}  // namespace previous_slots
+
 struct Expectation {
   ast::ExpectKind kind = ast::ExpectKind::Accept;
   Span span;
@@ -126,8 +151,8 @@ struct Expectation {
 struct Test : Declared {
   std::string submit;
   std::optional<std::string> script;  // its text
-  // user, groups, account, now, interactive, dialect, event, actor or facts.NAME, with the value
-  // as a host would write it: lists joined with commas, dates as YYYY-MM-DD.
+  // Each name of Checker::check_given, with the value as a host would write it: lists joined with
+  // commas, dates as YYYY-MM-DD.
   std::vector<std::pair<std::string, std::string>> given;
   std::vector<Expectation> expectations;
 };
@@ -150,6 +175,8 @@ struct Program {
   // among them if a node class has several types, so that the engine can pin it.
   std::vector<Field> edited_fields;
   std::uint32_t request_slots = 0;
+  std::uint32_t previous_slot = 0;  // 0 unless the policy reads `previous.*`
+  bool edits_updates = false;       // some edit is meant for an update
   // Whether a deny rule reads what placement works out.
   bool rules_read_placement = false;
   bool rules_read_cores = false;  // or memory, which may follow them

@@ -12,7 +12,7 @@
 namespace gpol::ir {
 
 enum class EventKind : std::uint32_t {
-  Route,       // Program::routes[id] applies; the lowest id counts
+  Route,  // Program::routes[id] applies, with the list a if it is computed; the lowest id counts
   RouteFault,  // its guard faulted, at Program::faults[a]
   Edit,        // Program::edits[id] changed the request
   Deny,        // Program::rules[id] is broken, and its mode is deny

@@ -23,19 +23,6 @@ struct Row {
   std::string_view text;
 };
 
-std::string_view strip(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(kBlanks)));
-    text = text.substr(0, text.find_last_not_of(kBlanks) + 1);
-    for (const std::string_view unseen : kUnseen) {
-      if (text.starts_with(unseen)) text.remove_prefix(unseen.size());
-      if (text.ends_with(unseen)) text.remove_suffix(unseen.size());
-    }
-  }
-  return text;
-}
-
 // A `#` starts a comment at the start of a line, or after a blank outside quotes.
 std::string_view without_comment(std::string_view line) {
   bool quoted = false;
@@ -47,14 +34,6 @@ std::string_view without_comment(std::string_view line) {
   return line;
 }
 
-bool is_utf8(std::string_view text) {
-  for (utf8::Character next; !text.empty(); text.remove_prefix(next.size)) {
-    next = utf8::first(text);
-    if (!next.valid) return false;
-  }
-  return true;
-}
-
 std::vector<Row> rows_of(std::string_view text, std::string& error) {
   if (text.find('\0') != std::string_view::npos) {
     error = "it is not plain text; save it as UTF-8";
@@ -63,7 +42,7 @@ std::vector<Row> rows_of(std::string_view text, std::string& error) {
   std::vector<Row> rows;
   for (std::size_t line = 1; !text.empty(); ++line) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view row = strip(without_comment(strip(text.substr(0, end))));
+    const std::string_view row = strip_unseen(without_comment(strip_unseen(text.substr(0, end))));
     if (!is_utf8(row)) {
       error = fmt::format("line {} is not UTF-8; save the file as UTF-8", line);
       return {};
@@ -90,7 +69,7 @@ std::vector<std::string> cells_of(std::string_view row, std::string_view separat
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (quoted && row.substr(i, 2) == "\"\"") {
       cells.back() += row[i++];
-    } else if (row[i] == '"' && (quoted || strip(cells.back()).empty())) {
+    } else if (row[i] == '"' && (quoted || strip_unseen(cells.back()).empty())) {
       quoted = !quoted;
     } else if (!quoted && separators.find(row[i]) != std::string_view::npos) {
       cells.emplace_back();
@@ -98,7 +77,7 @@ std::vector<std::string> cells_of(std::string_view row, std::string_view separat
       cells.back() += row[i];
     }
   }
-  for (std::string& cell : cells) cell = std::string(strip(cell));
+  for (std::string& cell : cells) cell = std::string(strip_unseen(cell));
   if (separators.find('\t') != std::string_view::npos) std::erase(cells, "");
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
@@ -114,6 +93,27 @@ std::string complaint_about(std::string_view name, std::size_t line) {
 }
 
 }  // namespace
+
+std::string_view strip_unseen(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(kBlanks)));
+    text = text.substr(0, text.find_last_not_of(kBlanks) + 1);
+    for (const std::string_view unseen : kUnseen) {
+      if (text.starts_with(unseen)) text.remove_prefix(unseen.size());
+      if (text.ends_with(unseen)) text.remove_suffix(unseen.size());
+    }
+  }
+  return text;
+}
+
+bool is_utf8(std::string_view text) {
+  for (utf8::Character next; !text.empty(); text.remove_prefix(next.size)) {
+    next = utf8::first(text);
+    if (!next.valid) return false;
+  }
+  return true;
+}
 
 DataFile read_lines(std::string_view text) {
   DataFile file;

@@ -13,6 +13,10 @@ struct DataFile {
   std::string error;                // if not empty, why the file cannot be used
 };
 
+// Without blanks, and characters that show as none, at either end.
+std::string_view strip_unseen(std::string_view text);
+bool is_utf8(std::string_view text);
+
 // One entry a line. Blank lines, `#` comments and surrounding blanks are dropped.
 DataFile read_lines(std::string_view text);
 

@@ -74,6 +74,9 @@ class Builder {
   Datum find(const Datum& map, const Datum& key, const check::Type& key_type);
   Value contains(const Datum& list, const Datum& key, const check::Type& key_type, Value& fault);
   Datum length(const Datum& list);
+  Datum joined(const Datum& first, const Datum& second);
+  // Of a list of strings.
+  Value handle_of(const Datum& list);
   Datum any(const Datum& list, const Body& body);
   Datum all(const Datum& list, const Body& body);
   Datum sum(const Datum& list, const Body& body);

@@ -116,6 +116,32 @@ Datum Builder::length(const Datum& list) {
                list.fault);
 }
 
+Datum Builder::joined(const Datum& first, const Datum& second) {
+  if (elements_of(first).size() + elements_of(second).size() > limits::kListLength) {
+    throw Abandoned{{.code = Code::PolicyLimit,
+                     .message = fmt::format("a list is limited to {} entries", limits::kListLength),
+                     .labels = {{at, ""}}}};
+  }
+  std::vector<Element> elements;
+  for (const Datum* list : {&first, &second}) {
+    std::ranges::copy(elements_of(*list), std::back_inserter(elements));
+  }
+  Datum both_lists = collection(std::move(elements));
+  both_lists.fault = first_fault(first.fault, second.fault);
+  return both_lists;
+}
+
+ir::Value Builder::handle_of(const Datum& list) {
+  Value handle = constant(ir::kEmptyList);
+  for (const Element& entry : elements_of(list)) {
+    const Value longer =
+        entry.is_run ? graph_.call(ir::Builtin::Join, {handle, entry.key.value})
+                     : graph_.call(ir::Builtin::With, {handle, entry.key.value, constant(1)});
+    handle = select(entry.present, longer, handle);
+  }
+  return handle;
+}
+
 // Works `body` out for every entry, so a fault in any of them counts. An absent entry gives 0.
 Datum Builder::fold(const Datum& list, const Body& body, ir::Op loop,
                     const std::function<Datum(std::vector<Datum>)>& combine) {

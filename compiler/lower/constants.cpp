@@ -2,7 +2,6 @@
 #include <new>
 
 #include "lower/expressions.hpp"
-#include "support/calendar.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::lower {
@@ -41,8 +40,19 @@ std::string Expressions::constant_text(const Datum& datum) {
 
 std::vector<Element> Expressions::constant_entries(ExprId id) {
   std::vector<Element> entries;
-  if (const Datum list = lower_constant(id); list.elements) entries = *list.elements;
-  std::erase_if(entries, [&](const Element& entry) { return evaluate(entry.present) == 0; });
+  const Datum list = lower_constant(id);
+  if (!list.elements) return entries;
+  for (const Element& entry : *list.elements) {
+    if (evaluate(entry.present) == 0) continue;
+    if (!entry.is_run) {
+      entries.push_back(entry);
+      continue;
+    }
+    const auto handle = static_cast<ir::Handle>(evaluate(entry.key.value));
+    for (const ir::Entry& part : program.symbols.entries(handle)) {
+      entries.push_back({entry.present, build.number({part.key, 1}), entry.value});
+    }
+  }
   return entries;
 }
 
@@ -57,11 +67,6 @@ std::string Expressions::host_text(ExprId id, const Unit& unit) {
 }
 
 std::string Expressions::host_text(const Datum& datum, const check::Type& type, const Unit& unit) {
-  if (type.kind == check::Kind::Date && evaluate(datum.infinity) == 0 &&
-      evaluate(build.remainder(datum, build.number({kMinutesPerDay, 1})).value) != 0) {
-    error(Code::NotKnownHere, "a host supplies a date without a time of day", build.at,
-          "move it by whole days");
-  }
   if (type.kind != check::Kind::Number) {
     return constant_text(build.plain(build.format(datum, type)));
   }

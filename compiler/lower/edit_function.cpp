@@ -73,6 +73,7 @@ void collect_edited(const Expressions& in, const std::vector<check::Item>& items
       fields.insert(field);
       fields.merge(unset_with(edit->kind, field));
       if (field == Field::nodes) fields.insert(Field::max_nodes);
+      if (field == Field::oversubscribe) fields.insert(Field::exclusive);
       if (lowers_time_min(edit->kind, field)) fields.insert(Field::time_min);
       if (shapes_job(field)) {
         fields.insert(ir::kDerivedFields.begin(), ir::kDerivedFields.end());
@@ -108,7 +109,9 @@ class EditLowering {
     }
     ir::Block block;
     if (!copy.stores.empty()) block.push_back({std::move(copy)});
-    lower_items(in_.checked.outline, block, false);
+    in_.program.edits_updates = std::ranges::any_of(
+        in_.checked.outline, [&](const check::Item& item) { return has_update_edits(item); });
+    lower_items(in_.checked.outline, block, false, !in_.program.edits_updates);
     if (touches_gpus_) drop_stray_type(block);
     if (strands_rates_) drop_stray_rates(block);
     return block;
@@ -121,24 +124,55 @@ class EditLowering {
                                [&](const check::Item& inner) { return has_edits(inner); });
   }
 
-  // `placed` says that the Placed frame is up to date, which it is not after any edit.
-  void lower_items(const std::vector<check::Item>& items, ir::Block& block, bool placed) {
+  // Whether it is a block or an edit that is meant for updates.
+  [[nodiscard]] bool seeks_update(const check::Item& item) const {
+    const auto& node = in_.stmt(item.id).node;
+    const auto* edit = std::get_if<ast::Edit>(&node);
+    const auto* when = std::get_if<ast::When>(&node);
+    const std::optional<ast::ExprId> read = edit != nullptr   ? edit->value
+                                            : when != nullptr ? std::optional(when->guard)
+                                                              : std::nullopt;
+    return read && (in_.typed(*read).reads & check::kSeeksUpdate) != 0;
+  }
+
+  [[nodiscard]] bool has_update_edits(const check::Item& item) const {
+    return seeks_update(item) ? has_edits(item)
+                              : std::ranges::any_of(item.body, [&](const check::Item& inner) {
+                                  return has_update_edits(inner);
+                                });
+  }
+
+  // `placed` says that the Placed frame is up to date, which it is not after any edit. Unless
+  // `sorted`, the edits that are not meant for updates have yet to be kept from them.
+  void lower_items(const std::vector<check::Item>& items, ir::Block& block, bool placed,
+                   bool sorted) {
     for (const check::Item& item : items) {
       if (!has_edits(item)) continue;
-      const auto& node = in_.stmt(item.id).node;
-      if (const auto* edit = std::get_if<ast::Edit>(&node)) {
-        lower_edit(item.id, *edit, block, placed);
-      } else if (const auto* when = std::get_if<ast::When>(&node)) {
-        if (reads_placed(when->guard) && !std::exchange(placed, true))
-          block.push_back({ir::Place{}});
-        const Datum guard = in_.lower(when->guard);
-        ir::Block body;
-        lower_items(item.body, body, placed);
-        append_guarded(block, guard.fault, guard.value, std::move(body));
+      if (sorted || has_update_edits(item)) {
+        lower_item(item, block, placed, sorted || seeks_update(item));
       } else {
-        lower_items(item.body, block, placed);
+        ir::Block at_submission;
+        lower_item(item, at_submission, placed, true);
+        const ir::Value modifies =
+            build_.op(ir::Op::Eq, in_.load(Field::event), build_.text("modify").value);
+        append_if(build_, block, build_.negation(modifies), std::move(at_submission));
       }
       placed = false;
+    }
+  }
+
+  void lower_item(const check::Item& item, ir::Block& block, bool placed, bool sorted) {
+    const auto& node = in_.stmt(item.id).node;
+    if (const auto* edit = std::get_if<ast::Edit>(&node)) {
+      lower_edit(item.id, *edit, block, placed);
+    } else if (const auto* when = std::get_if<ast::When>(&node)) {
+      if (reads_placed(when->guard) && !std::exchange(placed, true)) block.push_back({ir::Place{}});
+      const Datum guard = in_.lower(when->guard);
+      ir::Block body;
+      lower_items(item.body, body, placed, sorted);
+      append_guarded(block, guard.fault, guard.value, std::move(body));
+    } else {
+      lower_items(item.body, block, placed, sorted);
     }
   }
 
@@ -170,6 +204,7 @@ class EditLowering {
       for (const ast::Word& name : edit.fields) declared.fields.push_back(*find_field(name.text));
       declared.cleared = rivals_of(edit.kind, declared.fields[0]);
       if (lowers_time_min(edit.kind, declared.fields[0])) declared.cleared = {Field::time_min};
+      if (declared.fields[0] == Field::oversubscribe) declared.cleared = {Field::exclusive};
       if (edit.notice) declared.notice = in_.guarded(*edit.notice);
       in_.program.edits.push_back(std::move(declared));
     }
@@ -191,6 +226,10 @@ class EditLowering {
       writing = writing_of(in_, edit, field);
       values[field] = writing.value;
       if (field == Field::nodes) bound_nodes(edit.kind, writing.value, values);
+      if (field == Field::oversubscribe) {
+        values[Field::exclusive] =
+            build_.both(in_.load(Field::exclusive), build_.negation(writing.value));
+      }
       if (lowers_time_min(edit.kind, field)) {
         values[Field::time_min] = build_.op(ir::Op::Min, in_.load(Field::time_min), writing.value);
       }
@@ -227,7 +266,7 @@ class EditLowering {
     append_guarded(attempt, writing.fault, applies,
                    {{std::move(assign)}, emit(build_, ir::EventKind::Edit, position)});
     ir::Value wanted = edit.value ? has_meaning(fields[0]) : build_.constant(1);
-    if (edit.kind == ast::EditKind::Default) {
+    if (edit.kind == ast::EditKind::Default && !edit.key) {
       wanted = build_.both(wanted, all_unset(group_of(fields[0])));
     }
     append_if(build_, block, wanted, std::move(attempt));

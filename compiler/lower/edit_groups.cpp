@@ -8,6 +8,7 @@ namespace gpol::lower {
 
 std::vector<Field> group_of(Field field) {
   if (field == Field::gpu_type) return {field, Field::several_gpu_types};
+  if (field == Field::oversubscribe) return {field, Field::exclusive};
   if (info(field).group == EditGroup::Alone) return {field};
   std::vector<Field> group;
   for (std::uint32_t i = 0; i < kFields.size(); ++i) {

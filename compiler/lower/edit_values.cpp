@@ -22,7 +22,9 @@ class Writer {
     const SlotKind kind = info(field_).kind;
     if (edit_.kind == ast::EditKind::ClampMax || edit_.kind == ast::EditKind::ClampMin) {
       clamp(datum);
-    } else if (kind == SlotKind::Number) {
+    } else if (edit_.key) {
+      set_variable(datum.value);
+    } else if (kind == SlotKind::Number || kind == SlotKind::Date) {
       result_.value = storable(datum, Rounding::Down, info(field_).largest, result_.fault);
     } else if (is_text(kind)) {
       result_.value = text(datum.value);
@@ -39,12 +41,15 @@ class Writer {
   // written on purpose; elsewhere Slurm refuses it or, for time, reads it as no limit.
   [[nodiscard]] bool allows_zero() const {
     const EditGroup group = info(field_).group;
-    return group == EditGroup::Gpus || is_list(info(field_).kind) ||
+    return field_ == Field::tmp || field_ == Field::switch_wait || group == EditGroup::Gpus ||
+           is_list(info(field_).kind) ||
            (group == EditGroup::Memory && in_.typed(*edit_.value).reads == 0);
   }
 
-  ir::Value storable(const Datum& datum, Rounding rounding, std::int64_t largest,
+  ir::Value storable(const Datum& written, Rounding rounding, std::int64_t largest,
                      ir::Value& fault) {
+    const Datum datum =
+        field_ == Field::nice ? build_.add(written, build_.number({kNiceOffset, 1})) : written;
     const auto refuse = [&](ir::Value condition, ir::FaultKind kind, std::string_view why) {
       build_.fault_if(condition, kind, fault,
                       fmt::format("the value for `{}` {}", info(field_).name, why));
@@ -105,6 +110,17 @@ class Writer {
         return ratio(Placed::memory, build_.op(ir::Op::Mul, placed(Placed::held_cores), used));
       case Field::memory_per_gpu: return ratio(Placed::memory, placed(Placed::held_gpus));
       case Field::time: return in_.time_limit();
+      case Field::nice: {
+        // A job that gives none has 0.
+        const Datum own = in_.read(field_);
+        return build_.plain(build_.select(
+            own.given, build_.op(ir::Op::Sub, own.value, build_.constant(kNiceOffset)),
+            build_.constant(0)));
+      }
+      case Field::begin: {
+        const Datum own = in_.read(field_);
+        return build_.plain(build_.select(own.given, own.value, in_.read(Field::clock).value));
+      }
       default: return in_.read(field_);
     }
   }
@@ -122,12 +138,40 @@ class Writer {
         result_.fault, build_.select(result_.applies, fault, build_.constant(kUnset)));
   }
 
+  void set_variable(ir::Value value) {
+    const std::string name = in_.constant_text(*edit_.key);
+    if (name.empty() || name.find('=') != std::string::npos) {
+      in_.error(Code::BadEdit, "the name of a variable cannot be empty, nor hold `=`",
+                in_.expr(*edit_.key).span);
+    }
+    ir::Graph& graph = in_.program.graph;
+    const ir::Value key = build_.text(name).value;
+    result_.value = graph.call(ir::Builtin::With, {old_, key, value});
+    if (edit_.kind == ast::EditKind::Default) {
+      result_.applies = build_.is(graph.call(ir::Builtin::Find, {old_, key}), kUnset);
+    }
+  }
+
+  // The list with these hosts after it, unless it has them as they are written.
+  ir::Value with_hosts(ir::Value hosts) {
+    const ir::Value comma = build_.text(",").value;
+    const auto enclosed = [&](ir::Value list) {
+      return build_.concat(build_.concat(comma, list), comma);
+    };
+    const ir::Value has_them =
+        in_.program.graph.call(ir::Builtin::Contains, {enclosed(old_), enclosed(hosts)});
+    return build_.select(
+        build_.is(old_, kUnset), hosts,
+        build_.select(has_them, old_, build_.concat(build_.concat(old_, comma), hosts)));
+  }
+
   ir::Value text(ir::Value written) {
     const bool constraint = field_ == Field::constraint;
     const ir::Value empty = build_.op(ir::Op::Le, written, build_.constant(ir::kEmptyText));
     if (edit_.kind != ast::EditKind::Add && edit_.kind != ast::EditKind::Remove) {
       return build_.select(empty, build_.constant(kUnset), written);
     }
+    if (field_ == Field::exclude) return build_.select(empty, old_, with_hosts(written));
     const ir::Builtin builtin =
         edit_.kind == ast::EditKind::Add
             ? (constraint ? ir::Builtin::AddConstraint : ir::Builtin::AddText)

@@ -182,7 +182,8 @@ Datum Expressions::lower_binary(ExprId id) {
       chosen.fault = fault_with_right_if(build.negation(left.given));
       return chosen;
     }
-    case ast::Op::Add: return build.add(left, right);
+    case ast::Op::Add:
+      return typed(id).type.is_collection() ? build.joined(left, right) : build.add(left, right);
     case ast::Op::Subtract: return build.add(left, build.negate(right));
     case ast::Op::Multiply: return build.multiply(left, right);
     case ast::Op::Divide: return build.divide(left, right);

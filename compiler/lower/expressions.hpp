@@ -13,6 +13,20 @@
 
 namespace gpol::lower {
 
+// What reads a value of the type from text, without a name or a slot.
+ir::Input input_of(const check::Type& type, const Unit& unit, const ast::TypeSyntax& syntax);
+
+// Each is by row.
+struct LoweredColumn {
+  ir::Table given, values, is_unlimited;
+  Wide denominator = 1;  // of every value
+};
+
+struct LoweredTable {
+  Datum rows;  // a map from the keys to row numbers
+  std::vector<LoweredColumn> columns;
+};
+
 class Expressions {
  public:
   using ExprId = ast::ExprId;
@@ -47,6 +61,9 @@ class Expressions {
   Datum read(Constant constant);
   Datum time_limit();
 
+  // tables.cpp. Reads the file of every table.
+  void read_tables(load::Files& files);
+
   // terms.cpp
   std::vector<ir::Term> terms(ExprId id);
 
@@ -72,11 +89,14 @@ class Expressions {
   Datum lower_call(ExprId id);
   Datum lower_data_file(ExprId id);
   Datum lower_name(ExprId id);
+  Datum lower_previous(ExprId id);
+  Datum lower_column(ExprId id);
   Datum lower_input(std::uint32_t position);
   void collect_terms(ExprId id, bool shown, std::vector<ExprId>& found);
   std::string host_text(const Datum& datum, const check::Type& type, const Unit& unit);
 
   Compilation& out_;
+  std::vector<LoweredTable> tables_;
   std::bitset<kFields.size()> edited_;
   std::vector<Datum> locals_;
   std::unordered_map<ast::StmtId, Datum> lets_;

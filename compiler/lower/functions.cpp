@@ -2,8 +2,38 @@
 #include <utility>
 
 #include "lower/expressions.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::lower {
+namespace {
+
+// In billionths, since a denominator that varied would keep it out of a `sum`.
+Datum number_in(Builder& build, ir::Graph& graph, const Datum& text) {
+  const ir::Value rest = graph.call(Builtin::Billionths, {text.value});
+  const ir::Value whole =
+      build.op(ir::Op::Mul, graph.call(Builtin::WholePart, {text.value}), build.constant(kBillion));
+  Datum number = build.plain(
+      build.op(ir::Op::Add, whole, build.op(ir::Op::Max, rest, build.constant(0))), text.fault);
+  number.denominator = build.constant(kBillion);
+  number.given = build.op(ir::Op::Le, build.constant(0), rest);
+  return number;
+}
+
+Datum weekday_of(Builder& build, const Datum& date) {
+  const Datum week = build.number({std::ssize(kWeekdays) * kMinutesPerDay, 1});
+  // Dates count from a Thursday.
+  const Datum since_monday =
+      build.remainder(build.add(date, build.number({3 * kMinutesPerDay, 1})), week);
+  const Datum day =
+      build.round(build.divide(since_monday, build.number({kMinutesPerDay, 1})), Rounding::Down);
+  ir::Value name = build.text(kWeekdays[0]).value;
+  for (std::size_t i = 1; i < kWeekdays.size(); ++i) {
+    name = build.select(build.is(day.value, i), build.text(kWeekdays[i]).value, name);
+  }
+  return build.plain(name, day.fault);
+}
+
+}  // namespace
 
 Datum Expressions::lower_call(ExprId id) {
   const ast::Expr& call = expr(id);
@@ -47,10 +77,22 @@ Datum Expressions::lower_call(ExprId id) {
     case Builtin::Ceil: return rounded(Rounding::Up);
     case Builtin::Floor: return rounded(Rounding::Down);
     case Builtin::Round: return rounded(Rounding::Nearest);
-    case Builtin::Matches: {
+    case Builtin::Number: return number_in(build, program.graph, first);
+    case Builtin::Weekday: return weekday_of(build, first);
+    case Builtin::TimeOfDay: return build.remainder(first, build.number({kMinutesPerDay, 1}));
+    case Builtin::Split: {
+      Datum parts =
+          build.run(called(builtin, {first.value, arguments[1].value}).value, build.number({1, 1}));
+      parts.fault = fault;
+      return parts;
+    }
+    case Builtin::Matches:
+    case Builtin::Capture: {
       const auto [entry, is_new] = patterns_.try_emplace(id, program.patterns.size());
       if (is_new) program.patterns.push_back(checked.patterns.at(id));
-      return called(builtin, {first.value, build.constant(entry->second)});
+      Datum result = called(builtin, {first.value, build.constant(entry->second)});
+      result.given = build.op(ir::Op::Le, build.constant(0), result.value);
+      return result;
     }
     case Builtin::Lines:
     case Builtin::Table: return lower_data_file(id);

@@ -24,9 +24,9 @@ void lay_out_frames(Expressions& in) {
   program.request_slots = kFields.size();
   for (const auto& [id, type, unit] : in.checked.inputs) {
     const auto& written = std::get<ast::Input>(in.stmt(id).node);
-    ir::Input input{in.declared(id, written.name), written.kind,
-                    input_type(type.key ? *type.key : type), type.is_collection(), unit};
-    for (const ast::Word& choice : written.type.choices) input.choices.push_back(choice.text);
+    ir::Input input = input_of(type, unit, written.type);
+    static_cast<Declared&>(input) = in.declared(id, written.name);
+    input.kind = written.kind;
     if (written.fallback) input.fallback = in.host_text(*written.fallback, unit);
     if (input.type == ir::InputType::Whole && written.fallback &&
         in.host_text(*written.fallback, unit).find('/') != std::string::npos) {
@@ -37,6 +37,10 @@ void lay_out_frames(Expressions& in) {
     input.slot = program.request_slots;
     program.request_slots += input.type == ir::InputType::Quantity ? 3 : 2;
     program.inputs.push_back(std::move(input));
+  }
+  if (in.checked.reads_previous) {
+    program.previous_slot = program.request_slots;
+    program.request_slots += ir::previous_slots::kCount;
   }
   for (const check::DeclaredCharge& charge : in.checked.charges) {
     const ast::Word& name = std::get<ast::Charge>(in.stmt(charge.first).node).name;
@@ -76,10 +80,11 @@ void lower_behaviour(Expressions& in, load::Files& files, const CompileOptions& 
   program.candidates = list_candidates(program.cluster, program.symbols);
   lay_out_frames(in);
   // Routes come first, while `job.*` is still the request as it was sent.
-  lower_routes(in);
+  const std::vector<ast::StmtId> routes = lower_routes(in);
   program.edited_fields = edited_fields(in);
   in.set_edited(program.edited_fields);
   lower_placement(in);
+  lower_route_notices(in, routes);
   lower_edits(in);
   lower_rules(in, options.explain);
   lower_charges(in, options.explain);
@@ -92,12 +97,23 @@ void lower_behaviour(Expressions& in, load::Files& files, const CompileOptions& 
 
 }  // namespace
 
+ir::Input input_of(const check::Type& type, const Unit& unit, const ast::TypeSyntax& syntax) {
+  ir::Input input{{},
+                  ast::InputKind::Fact,
+                  input_type(type.key ? *type.key : type),
+                  type.is_collection(),
+                  unit};
+  for (const ast::Word& choice : syntax.choices) input.choices.push_back(choice.text);
+  return input;
+}
+
 std::shared_ptr<const ir::Program> lower(const check::Checked& checked, load::Files& files,
                                          const CompileOptions& options, Compilation& compilation) {
   auto program = std::make_shared<ir::Program>();
   if (options.shared_symbols != nullptr) program->symbols = *options.shared_symbols;
   Expressions in(checked, compilation, *program);
   try {
+    in.read_tables(files);
     lower_cluster(in);
     if (options.slurm.is_named() && options.slurm != program->cluster.slurm) {
       program->cluster.overruled_slurm = std::exchange(program->cluster.slurm, options.slurm);

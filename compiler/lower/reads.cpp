@@ -44,17 +44,31 @@ Datum Expressions::lower_name(ExprId id) {
   using Is = check::Meaning::Kind;
   const std::uint32_t which = typed(id).meaning.id;
   const bool raw = typed(id).meaning.raw;
-  const auto typed_as = [&](const Datum& datum, std::int64_t largest) {
+  const auto typed_as = [&](Datum datum, std::int64_t largest) {
+    if (largest == kMaxNice)
+      datum.value = build.op(ir::Op::Sub, datum.value, build.constant(kNiceOffset));
     return largest == kUnlimited && !raw ? as_time(build, datum) : datum;
   };
+  if (typed(id).meaning.previous) return lower_previous(id);
   switch (typed(id).meaning.kind) {
     case Is::Let: return lower_let(which);
+    case Is::Table: return tables_[which].rows;
+    case Is::Column: return lower_column(id);
     case Is::Local: return locals_[which];
     case Is::Input: return lower_input(which);
     case Is::Request: {
       const FieldInfo& field = kFields[which];
-      return typed_as(build.read({ir::Space::Request, which}, field.kind, field.largest),
-                      field.largest);
+      Datum datum = build.read({ir::Space::Request, which}, field.kind, field.largest);
+      if (Field{which} == Field::clock) datum.given = build.constant(1);
+      return typed_as(datum, field.largest);
+    }
+    case Is::GpuTypes: {
+      const Datum only =
+          build.read({ir::Space::Request, index(Field::gpu_type)}, SlotKind::Text, 0);
+      return build.choose(
+          only.given,
+          build.collection({{build.constant(1), build.plain(only.value), build.number({1, 1})}}),
+          build.read({ir::Space::Request, index(Field::gpu_types)}, SlotKind::List, 0));
     }
     case Is::Edited: return typed_as(read(Field{which}), kFields[which].largest);
     case Is::Placed: return read(Placed{which});
@@ -93,6 +107,43 @@ Datum Expressions::lower_name(ExprId id) {
     }
     default: return build.unset();
   }
+}
+
+Datum Expressions::lower_previous(ExprId id) {
+  using Is = check::Meaning::Kind;
+  namespace slots = ir::previous_slots;
+  const auto at = [&](std::uint32_t offset) {
+    return ir::Slot{ir::Space::Request, program.previous_slot + offset};
+  };
+  const ir::Value modifies = build.op(ir::Op::Eq, load(Field::event), build.text("modify").value);
+  ir::Value known = build.both(modifies, build.load(at(slots::kKnown), SlotKind::Flag, 1));
+  const auto field = [&](Field which) {
+    return build.read(at(slots::kFirstField + index(which)), info(which).kind, info(which).largest);
+  };
+  const auto placed = [&](Placed which) {
+    known = build.both(known, build.load(at(slots::kIsPlaced), SlotKind::Flag, 1));
+    const SlotInfo& about = kPlaced[index(which)];
+    return build.read(at(slots::kFirstPlaced + index(which)), about.kind, about.largest);
+  };
+  const check::Meaning& meaning = typed(id).meaning;
+  Datum datum;
+  switch (meaning.kind) {
+    case Is::Placed: datum = placed(Placed{meaning.id}); break;
+    case Is::Time: datum = as_time(build, placed(Placed::time)); break;
+    case Is::WantsGpus: datum = build.plain(build.is_not(placed(Placed::gpus).value, 0)); break;
+    case Is::Account: datum = field(Field::account); break;
+    case Is::GpuType: datum = field(Field::gpu_type); break;
+    case Is::Gres:
+      datum = build.run(build.load(at(slots::kFirstField + index(Field::gres)), SlotKind::Map, 0),
+                        placed(Placed::nodes));
+      break;
+    default: datum = field(Field{meaning.id});
+  }
+  datum.given = build.both(known, datum.given);
+  if (typed(id).type.kind == check::Kind::Text) {
+    datum.value = build.select(datum.given, datum.value, build.constant(kUnset));
+  }
+  return datum;
 }
 
 Datum Expressions::lower_input(std::uint32_t position) {

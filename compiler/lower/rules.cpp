@@ -9,6 +9,33 @@
 namespace gpol::lower {
 namespace {
 
+using Fields = std::bitset<kFields.size()>;
+
+Fields named_fields(check::Reads reads) {
+  Fields fields;
+  for (std::uint32_t i = 0; i < kFields.size(); ++i)
+    fields[i] = (reads & check::reads_field(Field{i})) != 0;
+  return fields;
+}
+
+// The fields that the figures which are read follow from.
+Fields fields_behind(check::Reads reads) {
+  Fields fields;
+  const bool is_placed = (reads & (check::kReadsPlaced | check::kReadsGpus)) != 0;
+  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+    const Field field{i};
+    const bool is_time = field == Field::time || field == Field::time_min;
+    const bool is_figure = !is_text(kFields[i].kind) && !is_passed_on(field) &&
+                           field != Field::env && field != Field::licenses &&
+                           kFields[i].view != View::Job;
+    const bool picks_nodes = field == Field::gpu_type || field == Field::constraint ||
+                             field == Field::nodelist || field == Field::exclude;
+    fields[i] =
+        is_time ? (reads & check::kReadsTime) != 0 : is_placed && (is_figure || picks_nodes);
+  }
+  return fields;
+}
+
 class RuleLowering {
  public:
   RuleLowering(Expressions& in, bool explain)
@@ -138,6 +165,12 @@ class RuleLowering {
       rule.guards.push_back(in_.expr(*source.when).span);
       reads |= in_.typed(*source.when).reads;
     }
+    // A rule on how the job was asked for does not bear on the figures in its guards.
+    const check::Reads required = in_.typed(*source.require).reads;
+    rule.watched |= named_fields(reads) |
+                    fields_behind((required & check::kReadsAsked) != 0 ? required : reads);
+    if ((reads & check::kReadsAsked) != 0) rule.asked |= named_fields(reads);
+    rule.judges_updates = rule.judges_updates || (reads & check::kReadsEvent) != 0;
     const bool denies = rule.mode == ir::Mode::Deny;
     if (denies && (reads & check::kReadsPlaced) != 0) program_.rules_read_placement = true;
     if (denies && (reads & check::kReadsCores) != 0) program_.rules_read_cores = true;

@@ -10,7 +10,9 @@ void lower_cluster(Expressions& in);
 // Checks literals against the cluster's names.
 void check_spellings(Expressions& in);
 
-void lower_routes(Expressions& in);
+// Gives the statement of each of Program::routes.
+std::vector<ast::StmtId> lower_routes(Expressions& in);
+void lower_route_notices(Expressions& in, const std::vector<ast::StmtId>& routes);
 std::vector<Field> edited_fields(const Expressions& in);
 void lower_edits(Expressions& in);
 void lower_rules(Expressions& in, bool explain);

@@ -28,7 +28,7 @@ void Expressions::collect_terms(ExprId id, bool shown, std::vector<ExprId>& foun
   const bool whole = named || node.kind == ast::ExprKind::Quantifier;
   const bool constant = typed(id).reads == 0;
   const bool printable_type =
-      !type.is_collection() ||
+      (!type.is_collection() && type.kind != check::Kind::Row) ||
       (type.kind == check::Kind::List && !constant && type.key->kind == check::Kind::Text);
   if ((shown || whole) && (named || !constant) && printable_type) found.push_back(id);
   if (whole) return;

@@ -69,7 +69,7 @@ std::optional<Value> Specialiser::fold_call(Builtin builtin, std::span<const Val
     const std::int64_t result = call_builtin(&machine, builtin, &numbers);
     // A handle that the call made would mean nothing at run time.
     const bool made = scratch_.text_count() != program_.symbols.text_count() ||
-                      builtin == Builtin::With || builtin == Builtin::Without;
+                      info(builtin).result == BuiltinInfo::Result::List;
     return made || machine.exhausted ? std::nullopt : std::optional(to_.constant(result));
   }
   if (builtin != Builtin::Find && builtin != Builtin::KeyAt) return std::nullopt;

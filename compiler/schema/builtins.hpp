@@ -53,6 +53,17 @@ inline constexpr auto kBuiltins = [] {
   });
 }();
 
+// From Monday, as `weekday` gives them.
+inline constexpr auto kWeekdays = std::to_array<std::string_view>(
+    {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"});
+
+inline constexpr std::int64_t kBillion = 1'000'000'000;
+
+// Whether its second argument is a pattern.
+constexpr bool takes_pattern(Builtin builtin) {
+  return builtin == Builtin::Matches || builtin == Builtin::Capture;
+}
+
 constexpr const BuiltinInfo& info(Builtin builtin) {
   return kBuiltins[static_cast<std::size_t>(builtin)];
 }

@@ -44,6 +44,8 @@ class Cutter {
     for (const ast::Stmt& statement : tree_.stmts) {
       if (const auto* function = std::get_if<ast::Function>(&statement.node)) {
         pieces_[index_from(function->name.span.end)].spaced = false;
+      } else if (const auto* edit = std::get_if<ast::Edit>(&statement.node); edit && edit->key) {
+        pieces_[index_from(edit->fields[0].span.end)].spaced = false;
       }
     }
     measure();

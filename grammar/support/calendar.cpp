@@ -37,14 +37,14 @@ std::optional<std::int64_t> parse_date(std::string_view text) {
   return midnight(day) + std::int64_t{part(11, 2)} * 60 + part(14, 2);
 }
 
-std::string format_date(std::int64_t minutes) {
+std::string format_date(std::int64_t minutes, char separator) {
   const std::chrono::sys_time<std::chrono::minutes> moment{std::chrono::minutes(minutes)};
   const auto start = std::chrono::floor<std::chrono::days>(moment);
   const std::chrono::year_month_day day(start);
   std::string text =
       fmt::format("{:04}-{:02}-{:02}", int{day.year()}, unsigned{day.month()}, unsigned{day.day()});
   const auto rest = (moment - start).count();
-  return rest == 0 ? text : fmt::format("{} {:02}:{:02}", text, rest / 60, rest % 60);
+  return rest == 0 ? text : fmt::format("{}{}{:02}:{:02}", text, separator, rest / 60, rest % 60);
 }
 
 std::int64_t to_local_date(std::int64_t seconds) {

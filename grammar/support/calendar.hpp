@@ -14,8 +14,8 @@ inline constexpr std::int64_t kMinutesPerDay = 1440;
 // Empty if it has another form or no such moment exists.
 std::optional<std::int64_t> parse_date(std::string_view text);
 
-// YYYY-MM-DD, followed by HH:MM unless it is midnight.
-std::string format_date(std::int64_t minutes);
+// YYYY-MM-DD, followed by `separator` and HH:MM unless it is midnight.
+std::string format_date(std::int64_t minutes, char separator = ' ');
 
 constexpr std::int64_t midnight_of(std::int64_t minutes) {
   return minutes - minutes % kMinutesPerDay;

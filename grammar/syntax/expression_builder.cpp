@@ -109,8 +109,9 @@ void ExpressionBuilder::number_unit(Span unit) {
 
 void ExpressionBuilder::date(Span token) {
   if (!parse_date(text(token))) {
-    fail(syntax_error(Code::NoSuchDate, token, fmt::format("there is no date {}", text(token)),
-                      "write YYYY-MM-DD, from 1970 on, such as 2027-06-30"));
+    fail(syntax_error(
+        Code::NoSuchDate, token, fmt::format("there is no date {}", text(token)),
+        "write YYYY-MM-DD, from 1970 on, such as 2027-06-30, or with a time: 2027-06-30T08:00"));
   }
   leaf<ExprKind::Date>(token);
 }

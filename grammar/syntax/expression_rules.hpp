@@ -38,8 +38,10 @@ struct Number : sor<Note<Malformed, &Builder::fail_number>,
                     seq<Token<Decimal, &Builder::leaf<ExprKind::Number>>,
                         opt<SameLine, not_at<AssignedName>, On<&Builder::number_unit, Unit>>>> {};
 struct DayOrMonth : seq<one<'-'>, digit, opt<digit>> {};
+struct TimeOfDay : seq<one<'T'>, Digits, star<one<':'>, Digits>> {};
 using Date =
-    Token<seq<digit, digit, digit, digit, DayOrMonth, DayOrMonth, not_at<digit>>, &Builder::date>;
+    Token<seq<digit, digit, digit, digit, DayOrMonth, DayOrMonth, not_at<digit>, opt<TimeOfDay>>,
+          &Builder::date>;
 
 // The start of the next statement or attribute, found where an unfinished one needed a value.
 struct Unreserved : seq<not_at<WordIn<keywords::kReserved>>, identifier> {};

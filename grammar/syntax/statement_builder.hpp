@@ -81,6 +81,8 @@ class StatementBuilder : public ExpressionBuilder {
       return std::get<ast::Test>(node).expectations.back().*member;
     } else if constexpr (std::is_same_v<Node, ast::Parameter>) {
       return std::get<ast::Function>(node).parameters.back().*member;
+    } else if constexpr (std::is_same_v<Node, ast::Column>) {
+      return std::get<ast::Table>(node).columns.back().*member;
     } else {
       return std::get<Node>(node).*member;
     }

@@ -67,9 +67,11 @@ struct Import : seq<Start<"import", ast::Import>,
                              Into<&ast::Import::name, Quoted>>,
                          "`std.NAME` or a file name in quotes">> {};
 
+struct CommaOrEnd
+    : sor<Key<",">, NewLine, eof, at<one<'}'>>, Expected<"`,` or the end of the line">> {};
 struct Attribute
     : seq<Into<&ast::Entity::attributes, sor<Word, Unexpected<"an attribute">>, Assigned>,
-          sor<Key<",">, NewLine, eof, at<one<'}'>>, Expected<"`,` or the end of the line">>> {};
+          CommaOrEnd> {};
 template <Spelling keyword, ast::EntityKind kind>
 using EntityKey = StartKind<keyword, ast::Entity, kind>;
 struct Entity
@@ -91,6 +93,14 @@ struct Function
           Items<Parameter, ")", "`,` or `)`">, Need<Key<"->">, "`->` and the result's type">,
           Into<&ast::Function::result, Type>, Into<&ast::Function::body, Assigned>> {};
 
+struct Column : seq<On<&Builder::append<&ast::Table::columns>>,
+                    Into<&ast::Column::name, sor<Word, Unexpected<"a column's name">>>, Colon,
+                    Into<&ast::Column::type, Type>, CommaOrEnd> {};
+struct Table
+    : seq<Start<"table", ast::Table>, Into<&ast::Table::name, NewName>,
+          Then<Key<"from">, "`from` and a file name">,
+          Into<&ast::Table::file, Then<Quoted, "a file name in quotes">>, Clauses<Column>> {};
+
 struct HostInput : seq<sor<StartKind<"option", ast::Input, ast::InputKind::Option>,
                            StartKind<"fact", ast::Input, ast::InputKind::Fact>>,
                        Into<&ast::Input::name, NewName>, Colon, Into<&ast::Input::type, Type>,
@@ -105,15 +115,19 @@ struct Currency
 struct Statement;
 struct When : seq<Start<"when", ast::When>, Into<&ast::When::guard, Value>, Block<Statement>> {};
 
-struct Route : seq<Start<"route", ast::Route>,
-                   Then<sor<Key<"all">, Key<"first", &Builder::assign<&ast::Route::first, true>>>,
-                        "`all` or `first`">,
-                   Into<&ast::Route::partitions, Value>> {};
+struct Route
+    : seq<sor<Start<"route", ast::Route>,
+              On<&Builder::assign<&ast::Route::overrides, true>, Start<"reroute", ast::Route>>>,
+          Then<sor<Key<"all">, Key<"first", &Builder::assign<&ast::Route::first, true>>>,
+               "`all` or `first`">,
+          Into<&ast::Route::partitions, Value>, opt<Clause<"notice", &ast::Route::notice>>> {};
 
 template <Spelling keyword, ast::EditKind kind>
 using EditKey = StartKind<keyword, ast::Edit, kind>;
 using Field = Into<&ast::Edit::fields, Word>;
 struct OneField : Then<Field, "a field"> {};
+struct FieldKey : Into<&ast::Edit::key, SameLine, Open<"[">, Expression, Need<Close<"]">, "`]`">> {
+};
 struct Bound
     : Then<sor<Key<"<=">, Key<">=", &Builder::assign<&ast::Edit::kind, ast::EditKind::ClampMin>>>,
            "`<=` or `>=`"> {};
@@ -121,7 +135,7 @@ struct Edit
     : seq<sor<Into<&ast::Edit::value,
                    sor<EditKey<"default", ast::EditKind::Default>,
                        EditKey<"set", ast::EditKind::Set>>,
-                   OneField, Assigned>,
+                   OneField, opt<FieldKey>, Assigned>,
               Into<&ast::Edit::value, EditKey<"clamp", ast::EditKind::ClampMax>, OneField, Bound,
                    Expression>,
               Into<
@@ -191,7 +205,7 @@ struct Invariant : seq<Start<"invariant", ast::Invariant>, Into<&ast::Invariant:
 
 struct Statement : seq<On<&Builder::end_statement, On<&Builder::begin_statement>,
                           sor<Rule, When, Let, Edit, Entity, Test, Function, Charge, Exempt, Route,
-                              Import, HostInput, Currency, Invariant,
+                              Import, HostInput, Currency, Invariant, Table,
                               ExpectedKeyword<"a statement", keywords::kStatements>>,
                           End>> {};
 

@@ -7,6 +7,7 @@
 #include "readers/json/json_request.hpp"
 #include "readers/submission.hpp"
 #include "request/derived.hpp"
+#include "request/passed_fields.hpp"
 #include "support/input_limits.hpp"
 #include "support/text.hpp"
 
@@ -190,6 +191,8 @@ bool gpol_request_set_number(gpol_request* request, gpol_field field, int64_t va
         options.number(gpol::Field::max_nodes) == options.number(gpol::Field::nodes)) {
       options.set_number(gpol::Field::max_nodes, value);
     }
+    if (value != GPOL_UNSET) value += gpol::zero_of(*known);
+    if (gpol::is_passed_on(*known)) gpol::readers::slurm::drop_passed_option(options, *known);
     options.set_number(*known, known == gpol::Field::time && value == 0 ? GPOL_UNLIMITED : value);
     if (const auto filled = gpol::filled_flag_of(*known)) options.unset(*filled);
     return request->needs_rederiving = true;
@@ -203,6 +206,7 @@ bool gpol_request_set_text(gpol_request* request, gpol_field field, const char* 
       return gpol::api::refuse_setting(*request, "gpol_request_set_text", field);
     }
     request->options.unset(*known);
+    gpol::readers::slurm::drop_passed_option(request->options, *known);
     if (value != nullptr) request->options.set_text(*known, value);
     if (known == gpol::Field::nodelist) {
       request->options.unset(gpol::Field::listed_hosts);

@@ -132,8 +132,10 @@ int64_t gpol_decision_number(gpol_decision* decision, gpol_field field) {
   if (!known || info(*known).largest == 0) return GPOL_UNSET;
   if (decision == nullptr) return GPOL_UNSET;
   return gpol::api::guarded(GPOL_UNSET, [&] {
-    return decision->decided ? decision->decision.number(*known)
-                             : gpol::api::undecided_report().request.number(*known);
+    const std::int64_t number = decision->decided
+                                    ? decision->decision.number(*known)
+                                    : gpol::api::undecided_report().request.number(*known);
+    return number == GPOL_UNSET ? number : number - gpol::zero_of(*known);
   });
 }
 

@@ -261,16 +261,8 @@ std::string Decision::render(const Trial& trial, ir::Guarded text) {
 }
 
 std::optional<Trial> Decision::find_breach(const Trial& trial, ir::Guarded holds) {
-  std::optional<Trial> breach;
-  const auto keeps = [&](const Trial& allocation) {
-    if (evaluate(allocation, holds).value_or(0) == 0) breach = allocation;
-    return !breach;
-  };
-  if (keeps(trial) && state_->outcome.tables->hard_limits) {
-    CandidateEvaluator evaluator = state_->evaluator(trial.component);
-    for_each_allocation(evaluator, trial, Allocations::Every, keeps);
-  }
-  return breach;
+  CandidateEvaluator evaluator = state_->evaluator(trial.component);
+  return engine::find_breach(evaluator, trial, holds);
 }
 
 Quote Decision::charge(const Trial& trial, std::uint32_t charge) const {

@@ -88,8 +88,7 @@ class Decision {
   std::string render(const Trial& trial, ir::Guarded text);
   // What a charge comes to on one trial.
   [[nodiscard]] Quote charge(const Trial& trial, std::uint32_t charge) const;
-  // For a trial that passed: itself, or under hard limits a copy on some allocation that Slurm
-  // could make, where `holds` is false or faults. The copy lasts until the next call.
+  // As in decide/allocations.hpp.
   std::optional<Trial> find_breach(const Trial& trial, ir::Guarded holds);
 
  private:

@@ -20,6 +20,8 @@ FieldSet fields_read_by(const ir::Program& program) {
     const bool of_request = node.op == ir::Op::Load && node.slot.space == ir::Space::Request;
     if (of_request && node.slot.index < kFields.size()) read.set(node.slot.index);
   }
+  if (program.previous_slot != 0) read.set(index(Field::default_account));
+  if (read[index(Field::switch_wait)]) read.set(index(Field::switches));
   if (read[index(Field::actor)]) read.set(index(Field::user));
   return read;
 }
@@ -46,6 +48,7 @@ PolicyTables::PolicyTables(const ir::Program& program)
     : most_events(2 * program.most_events + 1),
       frame_size(std::max<std::uint32_t>(program.request_slots, kFields.size())),
       has_routes(!program.routes.empty()),
+      has_reroutes(std::ranges::any_of(program.routes, &ir::Route::overrides)),
       has_edits(!program.edited_fields.empty()),
       has_notices(std::ranges::any_of(program.edits, [](auto& edit) { return !!edit.notice; })),
       has_charges(!program.charge_terms.empty()),
@@ -58,8 +61,11 @@ PolicyTables::PolicyTables(const ir::Program& program)
       host_lists(program.cluster.nodes.size()) {
   const Cluster& cluster = program.cluster;
   for (const Field field : program.edited_fields) edited.set(index(field));
-  edits_change_matching = edited[index(Field::gpu_type)] || edited[index(Field::constraint)];
+  edits_change_matching =
+      has_any(edited, std::array{Field::gpu_type, Field::constraint, Field::exclude});
+  reads_dates = has_any(read, std::array{Field::now, Field::clock, Field::begin, Field::deadline});
   for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+    if (read[i] && is_passed_on(Field{i})) reads_passed_fields = true;
     if (read[i] && is_text(kFields[i].kind)) read_texts.push_back(Field{i});
     if (read[i] && is_list(kFields[i].kind)) read_lists.push_back(Field{i});
   }

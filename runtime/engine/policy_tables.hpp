@@ -32,10 +32,13 @@ struct PolicyTables {
   std::uint32_t most_events = 0;  // of one call of any routine
   std::uint32_t frame_size = 0;
   bool has_routes = false;
+  bool has_reroutes = false;
   bool has_edits = false;
   bool has_notices = false;
   bool has_charges = false;
   bool has_inputs = false;
+  bool reads_dates = false;
+  bool reads_passed_fields = false;
   bool rules_read_placement = false;
   bool hard_limits = false;
   bool edits_change_matching = false;

@@ -24,4 +24,7 @@ struct Submission {
 // user, the groups, the date and the facts afterwards, on the first component alone.
 void read(const Submission& submission, Request& request);
 
+// Makes `update`, which was read from `submission`, an update of the job that had these options.
+void read_previous(Submission submission, std::span<const std::string_view> argv, Request& update);
+
 }  // namespace gpol::readers

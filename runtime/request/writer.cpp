@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "request/gpu_counts.hpp"
+#include "request/passed_fields.hpp"
 #include "request/shape.hpp"
 #include "schema/option_values.hpp"
 #include "schema/scan.hpp"
 #include "schema/slurm_traits.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::readers::slurm {
 
@@ -131,6 +133,11 @@ std::optional<std::string> typed_value(const Request& request, const Shape& type
 void write_component(const Request& request, std::vector<std::string>& words) {
   const Shape typed = typed_shape(request);
   for (const Field field : kWrittenFields) {
+    if (is_passed_on(field)) {
+      if (!request.has(field)) continue;
+      if (auto word = unpassed_option(request, field)) words.push_back(std::move(*word));
+      continue;
+    }
     const std::optional<std::string> value = typed_value(request, typed, field);
     if (!value) continue;
     std::string& word = words.emplace_back("--").append(info(field).option);
@@ -183,10 +190,12 @@ std::optional<std::string> option_value(const Request& request, Field field) {
                                one_of ? '|' : ',');
   }
   const std::int64_t number = request.number(field);
-  if (about.kind == SlotKind::Flag) return "true";
+  if (about.kind == SlotKind::Flag || about.kind == SlotKind::Maybe)
+    return number != 0 ? "true" : "false";
+  if (about.kind == SlotKind::Date) return format_date(number, 'T');
   if (about.unit == "time") return slurm::format_time(number);
   if (about.unit.starts_with("memory")) return slurm::format_memory(number);
-  return std::to_string(number);
+  return std::to_string(number - zero_of(field));
 }
 
 }  // namespace gpol::readers

@@ -240,30 +240,36 @@ DiffConditions route_conditions(Scope& scope, const IndexedProgram& before,
   std::map<std::vector<std::string>, std::int64_t> numbers;
   const auto destination = [&](const IndexedProgram& indexed) {
     const Cluster& cluster = indexed.program.cluster;
-    const auto number_of = [&](std::span<const std::uint32_t> partitions, bool in_turn) {
+    Routing routing(scope, indexed);
+    const auto number_of = [&](const ir::Route& route) {
       std::vector<std::string> names;
-      for (const std::uint32_t partition : partitions)
+      for (const std::uint32_t partition : route.partitions)
         names.push_back(cluster.partitions[partition].name);
-      if (in_turn && names.size() > 1) names.emplace_back();
+      // No name holds a blank, so these stand apart.
+      if (route.list)
+        names.push_back(
+            fmt::format("list {}", static_cast<std::uint32_t>(routing.read(*route.list))));
+      if (route.first && names.size() > 1) names.emplace_back("in turn");
+      if (route.notice) names.emplace_back("with a notice");
       return numbers.try_emplace(names, numbers.size()).first->second;
     };
     std::vector<std::pair<std::int64_t, std::int64_t>> routes;
     routes.reserve(indexed.program.routes.size());
-    for (const ir::Route& route : indexed.program.routes) {
-      routes.emplace_back(routes.size(), number_of(route.partitions, route.first));
-    }
-    const std::optional<std::uint32_t>& usual = cluster.default_partition;
-    const Routing routing(scope, indexed);
-    const Term taken = terms.graph.lookup(
-        routing.route, routes, usual ? number_of({&*usual, 1}, false) : number_of({}, false));
-    return terms.choose(terms.all({routing.applies, terms.no(terms.is_set(routing.fault))}), taken,
-                        terms.number(kUnset));
+    for (const ir::Route& route : indexed.program.routes)
+      routes.emplace_back(routes.size(), number_of(route));
+    ir::Route usual;
+    if (cluster.default_partition) usual.partitions = {*cluster.default_partition};
+    const Term taken = terms.choose(terms.is_set(routing.fault), terms.number(2 * kUnset),
+                                    terms.graph.lookup(routing.route, routes, number_of(usual)));
+    return terms.choose(routing.applies, taken, terms.number(kUnset));
   };
   DiffConditions conditions;
   const Term earlier = destination(before);
-  add_condition(
-      conditions, terms,
-      {"where jobs go that name no partition", terms.differ(earlier, destination(after))});
+  const bool reroutes = std::ranges::any_of(before.program.routes, &ir::Route::overrides) ||
+                        std::ranges::any_of(after.program.routes, &ir::Route::overrides);
+  add_condition(conditions, terms,
+                {reroutes ? "where jobs are routed" : "where jobs go that name no partition",
+                 terms.differ(earlier, destination(after))});
   return conditions;
 }
 

@@ -117,7 +117,9 @@ class Differ {
     if (swapped.empty()) return;
     bool may_matter = true;
     context_.budget.reset(kWorkForOrder);
-    within_budget([&] { may_matter = order_may_matter(context_, swapped); });
+    if (!has_edits(*programs_[1], Event::Modify)) {
+      within_budget([&] { may_matter = order_may_matter(context_, swapped); });
+    }
     if (!may_matter) return;
     bool& shown = shown_["the order of the partitions or node classes"];
     context_.budget.reset(kWorkForOrder);
@@ -163,8 +165,9 @@ class Differ {
   }
 
   void compare_on(Pair pair) {
-    if (!programs_[0]->edits.empty() || !programs_[1]->edits.empty()) {
-      Scope& jobs = context_.scope(Breadth::Every, Event::Submit);
+    for (const Event event : {Event::Submit, Event::Modify}) {
+      if (!has_edits(*programs_[0], event) && !has_edits(*programs_[1], event)) continue;
+      Scope& jobs = context_.scope(Breadth::Every, event);
       Trial& before = context_.own_trial(jobs, pair[0], 0);
       // Not is_tried(): an edit may be what keeps the job off the candidate.
       settle(pair, edit_conditions, before, context_.own_trial(jobs, pair[1], 1),

@@ -17,7 +17,7 @@ void lint_declarations(Linter& linter, std::int64_t today) {
   }
 
   // What an imported file declares may be there for its other importers.
-  const std::set<std::string_view> needs_use{"let", "fn", "option", "fact", "unit", "gpu"};
+  const std::set<std::string_view> needs_use{"let", "fn", "table", "option", "fact", "unit", "gpu"};
   for (const Definition& definition : linter.compilation.definitions) {
     if (definition.used || definition.span.file != 0 || !needs_use.contains(definition.kind))
       continue;

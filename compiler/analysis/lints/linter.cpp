@@ -120,11 +120,14 @@ bool Linter::never(const Candidates& among, const Question& question) {
 }
 
 bool Linter::never_after_edits(const Question& question) {
-  Scope& jobs = context.scope(Breadth::Every, Event::Submit);
-  return std::ranges::all_of(everywhere, [&](std::uint32_t candidate) {
-    Trial& trial = context.own_trial(jobs, candidate);
-    return is_ruled_out(context.possible(jobs, question(trial)));
-  });
+  const auto never_in = [&](Event event) {
+    Scope& jobs = context.scope(Breadth::Every, event);
+    return std::ranges::all_of(everywhere, [&](std::uint32_t candidate) {
+      Trial& trial = context.own_trial(jobs, candidate);
+      return is_ruled_out(context.possible(jobs, question(trial)));
+    });
+  };
+  return never_in(Event::Submit) && (!program.edits_updates || never_in(Event::Modify));
 }
 
 std::optional<Job> Linter::example(const Question& question, const Confirm& confirm) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "ir/arithmetic.hpp"
+#include "support/calendar.hpp"
 
 namespace gpol::analysis {
 
@@ -49,6 +50,10 @@ void Scope::cover_every_request() {
   const Term two_types = terms.less(terms.number(1), terms.length(field[Field::gpu_types]));
   const Term untyped = terms.no(terms.is_set(field[Field::gpu_type]));
   assumed = terms.implies(field[Field::several_gpu_types], terms.all({two_types, untyped}));
+  const Term since_midnight = terms.op(ir::Op::Sub, field[Field::clock], field[Field::now]);
+  const Term same_day = terms.all(
+      {terms.is_set(since_midnight), terms.less(since_midnight, terms.number(kMinutesPerDay))});
+  terms.note(field[Field::clock], terms.implies(terms.is_set(field[Field::now]), same_day));
   // The features are those that the constraint names.
   const Term features = terms.length(field[Field::features]);
   terms.note(features,
@@ -58,8 +63,28 @@ void Scope::cover_every_request() {
 Term Scope::slot(const ir::Program& program, const ir::Node& load) {
   const std::uint32_t at = load.slot.index;
   if (at < kFields.size()) return request[at];
+  if (program.previous_slot != 0 && at >= program.previous_slot) {
+    return previous_slot(at - program.previous_slot, load.range);
+  }
   const auto next = std::ranges::upper_bound(program.inputs, at, {}, &ir::Input::slot);
   return input_terms(next[-1]).slots[at - next[-1].slot];
+}
+
+Term Scope::previous_slot(std::uint32_t offset, ir::Range range) {
+  namespace slots = ir::previous_slots;
+  const auto [entry, is_new] = previous_.try_emplace(offset);
+  if (!is_new) return entry->second;
+  const std::string name = fmt::format("{}previous {}", prefix_, offset);
+  const bool every = breadth == Breadth::Every;
+  if (offset < slots::kFirstField || offset >= slots::kFirstPlaced) {
+    if (!every && offset != slots::kKnown) range.low = 1;
+    return entry->second = terms.unknown(name, range);
+  }
+  const Field field{offset - slots::kFirstField};
+  if (every) return entry->second = any_value("previous", field);
+  if (info(field).view == View::Job) return entry->second = request[index(field)];
+  return entry->second =
+             is_list(info(field).kind) ? typed_list(name, 1, {1, 1}) : typed_word(name, kUnset);
 }
 
 const Scope::InputTerms& Scope::input_terms(const ir::Input& input) {

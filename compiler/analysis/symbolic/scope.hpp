@@ -24,6 +24,10 @@ enum class Breadth {
 
 enum class Event { Submit, Modify, Either };
 
+inline bool has_edits(const ir::Program& program, Event event) {
+  return event == Event::Modify ? program.edits_updates : !program.edits.empty();
+}
+
 using Frame = std::array<Term, kFields.size()>;
 
 // The value of each term that a solution says anything about.
@@ -55,6 +59,7 @@ class Scope {
 
   void cover_every_request();
   const InputTerms& input_terms(const ir::Input& input);
+  Term previous_slot(std::uint32_t offset, ir::Range range);
 
   // In typed_requests.cpp.
   void cover_typed_requests(std::span<const ir::Program* const> programs);
@@ -62,11 +67,13 @@ class Scope {
   Term typed_word(const std::string& name, Wide least);
   Term typed_date(const std::string& name);
   Term typed_list(const std::string& name, Wide longest, ir::Range values);
+  [[nodiscard]] Job previous_job(const Solution& solution) const;
   void follow_the_client(SlurmRelease release);
   [[nodiscard]] std::string host_text(const InputTerms& input, const Solution& solution) const;
 
   std::string prefix_;
   std::map<std::string, InputTerms> inputs_;
+  std::map<std::uint32_t, Term> previous_;                    // by ir::previous_slots
   std::vector<std::pair<std::int64_t, std::int64_t>> words_;  // texts that need no quotes
 };
 

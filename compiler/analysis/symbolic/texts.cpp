@@ -103,6 +103,17 @@ void Terms::add_samples(const ir::Program& program) {
       }
     }
     if (node.op != ir::Op::Call) continue;
+    if (ir::Builtin(node.id) == ir::Builtin::Billionths) {
+      for (const char* sample : {"0", "1", "2", "10", "1000000"}) texts.intern(sample);
+    }
+    if (ir::Builtin(node.id) == ir::Builtin::Capture) {
+      const auto which = static_cast<std::size_t>(program.graph[node.operands[1]].range.low);
+      const auto classes =
+          classify_texts(std::array{program.patterns.at(which)->pattern()}, Alphabet::Plain);
+      for (const auto& [answers, alike] : classes.value_or(TextClasses())) {
+        for (const std::string& example : alike.examples) texts.intern(example);
+      }
+    }
     if (ir::Builtin(node.id) == ir::Builtin::TextLength) texts.intern(std::string(300, 'x'));
     if (!tests_part_of_text(ir::Builtin(node.id))) continue;
     const ir::Node& part = program.graph[node.operands[1]];
@@ -213,6 +224,7 @@ Term Terms::call(const ir::Program& program, ir::Builtin builtin, std::vector<Te
     case ir::Builtin::Without: return without(arguments[0], arguments[1]);
     // Each program numbers its patterns and dimensions in its own way.
     case ir::Builtin::Matches:
+    case ir::Builtin::Capture:
       arguments.back() = number(
           place_among(store_.patterns, program.patterns.at(last),
                       [](const auto& a, const auto& b) { return a->pattern() == b->pattern(); }));

@@ -42,11 +42,24 @@ Breadth first_used(Field field) {
     case Field::exclude:
     case Field::gres:
     case Field::default_account:
+    case Field::switch_wait:
     case Field::actor: return Breadth::Unusual;
     case Field::admin_comment:
     case Field::features:
     case Field::event: return Breadth::Every;
     default: return info(field).view == View::Internal ? Breadth::Every : Breadth::Single;
+  }
+}
+
+std::optional<Field> option_behind(Placed figure) {
+  switch (figure) {
+    case Placed::cpus:
+    case Placed::cores:
+    case Placed::held_cpus:
+    case Placed::held_cores: return Field::cpus_per_task;
+    case Placed::held_gpus: return Field::gpus;
+    case Placed::memory: return Field::memory_per_node;
+    default: return find_field(kPlaced[index(figure)].name);
   }
 }
 
@@ -86,10 +99,18 @@ Term Scope::typed_value(Field field) {
   switch (about.kind) {
     case SlotKind::Flag: return terms.unknown(name, {0, 1});
     case SlotKind::Count: return terms.unknown(name, {1, kLargestCount});
-    case SlotKind::Date: return typed_date(name);
+    case SlotKind::Maybe: return terms.unknown(name, {kUnset, 1});
+    case SlotKind::Date:
+      if (field == Field::now) return typed_date(name);
+      if (field != Field::clock) return terms.unknown(name, {kUnset, kMaxDate / 4});
+      return terms.op(ir::Op::Add, request[index(Field::now)],
+                      terms.unknown(name, {0, kMinutesPerDay - 1}));
     case SlotKind::Name: return typed_word(name, 1);
     case SlotKind::Text: return typed_word(name, kUnset);
-    case SlotKind::Map: return typed_list(name, 1, {1, kMax31});
+    case SlotKind::Map:
+      if (field == Field::env)
+        return typed_list(name, kExactEntries, {1, terms.tabled_texts() - 1});
+      return typed_list(name, 1, {1, kMax31});
     case SlotKind::List:
       if (field == Field::licenses) return typed_list(name, kExactEntries, {1, kLargestCount});
       if (field != Field::partitions) return typed_list(name, kExactEntries, {1, 1});
@@ -102,6 +123,11 @@ Term Scope::typed_value(Field field) {
   if (breadth < Breadth::Common && field == Field::tasks) largest = kFewTasks;
   if (field == Field::het_index) return terms.unknown(name, {kUnset, limits::kComponents - 1});
   const Term number = terms.unknown(name, {kUnset, largest});
+  if (field == Field::nice) {
+    terms.note(number,
+               terms.any({terms.is(number, kUnset),
+                          terms.at_most(terms.number(kNiceOffset - kLargestCount), number)}));
+  }
   if (field != Field::memory_per_node) terms.note(number, terms.no(terms.is(number, 0)));
   if (about.largest == kUnlimited) {
     const Term finite = terms.at_most(number, terms.number(kMax31 / 60));
@@ -206,6 +232,28 @@ std::string Scope::host_text(const InputTerms& input, const Solution& solution) 
   return list;
 }
 
+// Each figure is asked for by the option that comes nearest to it.
+Job Scope::previous_job(const Solution& solution) const {
+  namespace slots = ir::previous_slots;
+  const auto text = [&](Wide handle) {
+    return std::string(terms.symbols().text(static_cast<ir::Handle>(handle)));
+  };
+  Job job;
+  for (const auto& [offset, term] : previous_) {
+    if (offset >= slots::kFirstPlaced) {
+      const std::optional<Field> field = option_behind(Placed{offset - slots::kFirstPlaced});
+      if (field && solution(term)) job.numbers[*field] = static_cast<std::int64_t>(*solution(term));
+    } else if (const Field field{offset - slots::kFirstField};
+               offset >= slots::kFirstField && info(field).view != View::Job) {
+      const ListParts* const parts = terms.parts(term);
+      if (parts == nullptr && solution(term)) job.texts[field] = text(*solution(term));
+      if (parts != nullptr && solution(parts->length) > 0)
+        job.lists[field] = {{text(solution(parts->keys[0]).value_or(0))}};
+    }
+  }
+  return job;
+}
+
 Job Scope::job(const Solution& solution) const {
   const auto text = [&](Wide handle) {
     return std::string(terms.symbols().text(static_cast<ir::Handle>(handle)));
@@ -219,9 +267,10 @@ Job Scope::job(const Solution& solution) const {
       static constexpr std::array<const char*, kExactEntries> kSpare{"other", "more", "ana"};
       for (std::size_t at = 0; at < solution(parts->length).value_or(0); ++at) {
         const std::optional<Wide> key = solution(parts->keys[at]);
-        job.lists[field].push_back(
-            {key ? text(*key) : kSpare[at],
-             static_cast<std::int64_t>(solution(parts->values[at]).value_or(1))});
+        Counted item{key ? text(*key) : kSpare[at],
+                     static_cast<std::int64_t>(solution(parts->values[at]).value_or(1))};
+        if (field == Field::env) item = {item.name + "=" + text(item.count)};
+        job.lists[field].push_back(std::move(item));
       }
       continue;
     }
@@ -238,6 +287,10 @@ Job Scope::job(const Solution& solution) const {
   else
     job.numbers.erase(Field::array_tasks);
   if (solution(modifies) == 1) job.texts[Field::event] = "modify";
+  if (const auto known = previous_.find(ir::previous_slots::kKnown);
+      known != previous_.end() && solution(known->second) == 1 && solution(modifies) == 1) {
+    job.previous = {previous_job(solution)};
+  }
   for (const auto& [name, input] : inputs_) {
     if (solution(input.slots[0]) != 1) continue;
     auto& settings = input.input->kind == ast::InputKind::Fact ? job.facts : job.options;

@@ -22,9 +22,10 @@ WalkSlots start_walk(const ScopedCandidate& where, const Frame& fields, const st
   const Term exclude = fields[index(Field::exclude)];
   const auto set = [&](Placed slot, Term value) { walk.slots[index(slot)] = value; };
   const auto unknown = [&](std::string_view name, ir::Range range) {
-    return terms.unknown(fmt::format("{} {} {} {}", static_cast<int>(where.scope.breadth), role,
-                                     name, static_cast<std::uint32_t>(constraint)),
-                         range);
+    return terms.unknown(
+        fmt::format("{} {} {} {} {}", static_cast<int>(where.scope.breadth), role, name,
+                    static_cast<std::uint32_t>(constraint), static_cast<std::uint32_t>(exclude)),
+        range);
   };
   const Term zero = terms.number(0);
   const Term count = terms.number(node.count);
@@ -107,30 +108,37 @@ Term is_possible_pool(Trial& trial) {
 
 }  // namespace
 
-Routing::Routing(Scope& scope, const IndexedProgram& indexed) {
+Routing::Routing(Scope& scope, const IndexedProgram& indexed)
+    : translate_(scope.terms, indexed.program, [&scope, &indexed](const ir::Node& load) {
+        return scope.slot(indexed.program, load);
+      }) {
   Terms& terms = scope.terms;
-  Translator translate(terms, indexed.program,
-                       [&](const ir::Node& load) { return scope.slot(indexed.program, load); });
-  applies = terms.is(terms.length(scope[Field::partitions]), 0);
+  const std::vector<ir::Route>& routes = indexed.program.routes;
+  const Term names_none = terms.is(terms.length(scope[Field::partitions]), 0);
+  const bool has_reroutes = std::ranges::any_of(routes, &ir::Route::overrides);
   const Term unset = terms.number(kUnset);
   route = fault = unset;
   for (const Emission& emission : indexed.routes) {
-    Term taken = terms.no(scope.modifies);
+    const ir::Route& written = routes[indexed.id_of(emission)];
+    Term taken = written.on_updates ? terms.truth(true) : terms.no(scope.modifies);
+    if (has_reroutes && !written.overrides) taken = terms.all({taken, names_none});
     for (std::uint32_t at = emission.guard; at != 0; at = indexed.guards[at].outer) {
-      const Term condition = translate(indexed.guards[at].condition);
+      const Term condition = read(indexed.guards[at].condition);
       taken = terms.all({indexed.guards[at].holds ? condition : terms.no(condition), taken});
     }
     const bool faults = emission.emit.kind == ir::EventKind::RouteFault;
     route = terms.choose(taken, terms.number(indexed.id_of(emission)), route);
-    fault = terms.choose(taken, faults ? translate(emission.emit.a) : unset, fault);
+    fault = terms.choose(taken, faults ? read(emission.emit.a) : unset, fault);
   }
+  overrides = has_reroutes ? terms.is_set(route) : terms.truth(false);
+  applies = terms.any({names_none, overrides});
 }
 
 Trial with_own_edits(const ScopedCandidate& where, std::optional<std::uint32_t> left_out) {
   Scope& jobs = where.scope;
   const std::string& node = where.indexed.class_names[where.candidate().node];
   Edited edited{jobs.request, std::vector(where.program().edits.size(), jobs.terms.truth(false))};
-  if (jobs.terms.known(jobs.modifies) != 1) {
+  if (jobs.terms.known(jobs.modifies) != 1 || where.program().edits_updates) {
     edited =
         run_edits(where, start_walk(where, jobs.request, "edits " + node, Counts::Idle), left_out);
   }
@@ -166,20 +174,23 @@ Term is_tried(Trial& trial) {
   Terms& terms = trial.terms;
   const ir::Program& program = where.program();
   const std::uint32_t partition = where.candidate().partition;
-  const Routing routing(where.scope, where.indexed);
+  Routing routing(where.scope, where.indexed);
   std::vector<Term> ways;
   if (program.cluster.default_partition == partition)
     ways.push_back(terms.is(routing.route, kUnset));
   for (std::size_t i = 0; i < program.routes.size(); ++i) {
-    if (std::ranges::count(program.routes[i].partitions, partition) == 0) continue;
-    ways.push_back(terms.is(routing.route, i));
+    const ir::Route& route = program.routes[i];
+    if (std::ranges::count(route.partitions, partition) == 0) continue;
+    const Term is_listed = route.list ? routing.read(route.members[partition]) : terms.truth(true);
+    ways.push_back(terms.all({terms.is(routing.route, i), is_listed}));
   }
   const Term routed =
       terms.all({routing.applies, terms.no(terms.is_set(routing.fault)), terms.any_of(ways)});
   const Term named =
       terms.is_set(terms.find(where.scope[Field::partitions], terms.text(where.partition().name)));
   return terms.alias(
-      terms.all({terms.any({named, routed}), trial.matches, is_possible_pool(trial)}));
+      terms.all({terms.any({terms.all({named, terms.no(routing.overrides)}), routed}),
+                 trial.matches, is_possible_pool(trial)}));
 }
 
 Term takes(Trial& trial) { return trial.terms.all({is_tried(trial), trial.passes()}); }

@@ -10,16 +10,24 @@
 
 namespace gpol::analysis {
 
-// Where a job that names no partition goes.
-struct Routing {
+// Where a job goes that names no partition, or is rerouted.
+class Routing {
+ public:
   Routing(Scope& scope, const IndexedProgram& indexed);
 
-  Term applies{};  // it names none
-  Term route{};    // into Program::routes; kUnset for the default partition
-  Term fault{};    // into Program::faults, or kUnset
+  // An expression of a route.
+  Term read(ir::Value value) { return translate_(value); }
+
+  Term applies{};    // it is such a job
+  Term overrides{};  // any partitions that it names do not count
+  Term route{};      // into Program::routes; kUnset for the default partition
+  Term fault{};      // into Program::faults, or kUnset
+
+ private:
+  Translator translate_;
 };
 
-// With the candidate's own edits, or none for an update, on the nodes of an idle cluster.
+// With the candidate's own edits, which for most updates are none, on the nodes of an idle cluster.
 // `left_out` names an edit that is to have no effect.
 Trial with_own_edits(const ScopedCandidate& where, std::optional<std::uint32_t> left_out = {});
 // With the edits that another candidate has fixed, likewise.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "engine/bind/match.hpp"
@@ -15,10 +16,28 @@ namespace gpol::engine {
 class Policy;
 struct PolicyTables;
 
+// What the host says of a whole job. A later component takes it from the first, and the job before
+// an update from the update.
+inline constexpr std::array kSharedFields{
+    Field::user,  Field::groups, Field::interactive, Field::event, Field::actor,      Field::now,
+    Field::clock, Field::script, Field::arguments,   Field::env,   Field::submit_host};
+
+// The deny rules that an update is not refused for. See engine/update.hpp.
+struct Excuses {
+  static constexpr std::uint32_t kEvery = UINT32_MAX;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> pairs;  // of a rule and a candidate, or kEvery
+
+  [[nodiscard]] bool covers(std::uint32_t rule, std::uint32_t candidate) const {
+    return pairs.contains({rule, candidate}) || pairs.contains({rule, kEvery}) ||
+           pairs.contains({kEvery, kEvery});
+  }
+};
+
 // A job, or one component of a heterogeneous job.
 struct Component {
   const Request* request = nullptr;
   const jit::FusedCode* fused = nullptr;  // by candidate, if there is code for the request's form
+  const Excuses* excuses = nullptr;       // with any, `fused` is null
   std::vector<std::int64_t> frame;        // the IR's Request space
   std::vector<std::uint32_t> partitions;  // those it names, in the order in which they are tried
   std::vector<Problem> problems;          // found in binding; the request has the reader's
@@ -33,6 +52,8 @@ struct Binding {
   std::uint32_t size = 0;  // components
   std::uint32_t most_trials = 0;
   bool modifies = false;
+  bool is_fixed = false;  // an update on which no edit or route runs
+  bool is_excused_within_invariants = false;
   // Accept unless a problem settles the verdict before any candidate is tried.
   Verdict verdict = Verdict::Accept;
   Component first;

@@ -5,18 +5,18 @@
 #include "engine/policy.hpp"
 #include "engine/policy_tables.hpp"
 #include "engine/refusals.hpp"
+#include "engine/update.hpp"
 #include "ir/inputs.hpp"
 #include "plan/request_forms.hpp"
+#include "request/passed_fields.hpp"
 #include "request/problems.hpp"
+#include "schema/scan.hpp"
 #include "schema/slurm_traits.hpp"
+#include "support/calendar.hpp"
 #include "support/input_limits.hpp"
 
 namespace gpol::engine {
 namespace {
-
-// What a later component of a heterogeneous job takes from the first.
-constexpr std::array kSharedFields{Field::user,  Field::groups, Field::interactive,
-                                   Field::event, Field::actor,  Field::now};
 
 consteval bool is_option_number(const FieldInfo& field) {
   return field.largest > 0 && (field.view == View::Request || field.view == View::Internal);
@@ -32,7 +32,7 @@ void choose_code(const PolicyTables& tables, Component& component) {
 
 class Binder {
  public:
-  Binder(Binding& binding, Component& component, const Request& request)
+  Binder(Binding& binding, Component& component, Request& request)
       : binding_(binding),
         program_(*binding.program),
         tables_(*binding.tables),
@@ -42,11 +42,23 @@ class Binder {
   void bind(std::uint32_t position) {
     component_.request = &request_;
     component_.problems.clear();
+    component_.excuses = nullptr;
     check_sizes();
     check_one_name(Field::qos, SlurmTrait::lists_qos);
     check_one_name(Field::reservation, SlurmTrait::named);
     component_.frame.resize(tables_.frame_size);
+    if (tables_.reads_passed_fields) {
+      readers::slurm::read_passed_fields(request_, tables_.read, clock(position),
+                                         component_.problems);
+    }
     encode_fields();
+    if (tables_.reads_dates) {
+      if (slot(Field::now) != kUnset) slot(Field::now) = midnight_of(slot(Field::now));
+      slot(Field::clock) = clock(position);
+    }
+    if (program_.previous_slot != 0) {
+      std::fill_n(&component_.frame[program_.previous_slot], ir::previous_slots::kCount, 0);
+    }
     fill_defaults(position);
     if (tables_.read[index(Field::features)]) bind_features();
     bind_partitions();
@@ -61,6 +73,12 @@ class Binder {
 
  private:
   std::int64_t& slot(Field field) { return component_.frame[index(field)]; }
+
+  [[nodiscard]] std::int64_t clock(std::uint32_t position) const {
+    if (!tables_.reads_dates) return 0;
+    if (position > 0) return binding_.first.frame[index(Field::clock)];
+    return request_.has(Field::now) ? request_.number(Field::now) : local_time();
+  }
 
   bool is_within_limit(std::size_t count, std::string_view what) {
     if (count <= limits::kListedNames) return true;
@@ -96,9 +114,28 @@ class Binder {
 
   ir::Handle encode_list(Field field) {
     binding_.entries.clear();
+    if (field == Field::env || field == Field::arguments) [[unlikely]]
+      return encode_words(field);
     for (const Counted& item : request_.items(field)) {
       binding_.entries.push_back({binding_.symbols.intern(item.name),
                                   std::clamp<std::int64_t>(item.count, 0, ir::kMaxInput)});
+    }
+    return binding_.symbols.intern(binding_.entries);
+  }
+
+  // These come with repeats, of which the first counts.
+  [[gnu::noinline]] ir::Handle encode_words(Field field) {
+    if (!is_within_limit(request_.items(field).size(),
+                         field == Field::env ? "environment variables" : "arguments")) {
+      return ir::kEmptyList;
+    }
+    for (const Counted& item : request_.items(field)) {
+      std::string_view value = item.name;
+      ir::Entry entry{binding_.symbols.intern(
+          field == Field::env ? readers::slurm::take_until(value, '=') : value)};
+      if (field == Field::env) entry.value = binding_.symbols.intern(value);
+      if (std::ranges::count(binding_.entries, entry.key, &ir::Entry::key) == 0)
+        binding_.entries.push_back(entry);
     }
     return binding_.symbols.intern(binding_.entries);
   }
@@ -144,8 +181,9 @@ class Binder {
       partitions.push_back(static_cast<std::uint32_t>(found - declared.begin()));
     }
     if (partitions.size() > 1) program_.cluster.put_in_turn(partitions);
+    const bool may_be_routed = partitions.empty() || tables_.has_reroutes;
     binding_.most_trials +=
-        partitions.empty() ? tables_.most_routed : tables_.count_candidates(partitions);
+        std::max(may_be_routed ? tables_.most_routed : 0, tables_.count_candidates(partitions));
   }
 
   [[gnu::noinline]] void bind_inputs(std::uint32_t position) {
@@ -194,7 +232,7 @@ class Binder {
   const ir::Program& program_;
   const PolicyTables& tables_;
   Component& component_;
-  const Request& request_;
+  Request& request_;
 };
 
 }  // namespace
@@ -207,17 +245,23 @@ void BoundRequest::bind(const Policy& policy) {
   binding_.size = static_cast<std::uint32_t>(1 + request_.later_components.size());
   binding_.most_trials = 0;
   binding_.modifies = request_.text(Field::event) == "modify";
+  binding_.is_fixed = binding_.is_excused_within_invariants = false;
   binding_.verdict = Verdict::Accept;
   while (binding_.size > 1 && binding_.later.size() + 1 < binding_.size) {
     binding_.later.push_back(std::make_unique<Component>());
   }
   for (std::uint32_t i = 0; i < binding_.size; ++i) {
-    const Request& request = i == 0 ? request_ : request_.later_components[i - 1];
+    Request& request = i == 0 ? request_ : request_.later_components[i - 1];
     Binder(binding_, binding_.component(i), request).bind(i);
+  }
+  if (binding_.modifies) [[unlikely]] {
+    if (!update_) update_ = std::make_shared<UpdateJudge>();
+    update_->complete(binding_);
   }
 }
 
 void BoundRequest::bind_numbers() {
+  if (binding_.modifies) return bind(*binding_.policy);
   for (std::uint32_t i = 0; i < binding_.size; ++i) {
     Component& component = binding_.component(i);
     [&]<std::size_t... slots>(std::index_sequence<slots...>, std::int64_t* frame,

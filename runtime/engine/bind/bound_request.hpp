@@ -7,6 +7,8 @@
 
 namespace gpol::engine {
 
+class UpdateJudge;
+
 class BoundRequest {
  public:
   BoundRequest() = default;
@@ -35,6 +37,7 @@ class BoundRequest {
  private:
   Binding binding_;  // first, as deciding reads nothing else
   Request request_;
+  std::shared_ptr<UpdateJudge> update_;  // made for the first update
 };
 
 }  // namespace gpol::engine

@@ -69,6 +69,21 @@ void for_each_allocation(CandidateEvaluator& evaluator, const Trial& trial, Allo
   if (goes_on) outcome.event_count = mark;
 }
 
+std::optional<Trial> find_breach(CandidateEvaluator& evaluator, const Trial& trial,
+                                 ir::Guarded holds) {
+  std::optional<Trial> breach;
+  const auto keeps = [&](const Trial& allocation) {
+    if (evaluator.evaluate(allocation, holds.fault) != kUnset ||
+        evaluator.evaluate(allocation, holds.value) == 0) {
+      breach = allocation;
+    }
+    return !breach;
+  };
+  if (keeps(trial) && evaluator.tables.hard_limits)
+    for_each_allocation(evaluator, trial, Allocations::Every, keeps);
+  return breach;
+}
+
 void quote_allocations(CandidateEvaluator& evaluator) {
   Outcome& outcome = evaluator.outcome;
   const std::size_t charges = outcome.program->charges.size();

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "engine/decide/trial.hpp"
+#include "ir/program.hpp"
 
 namespace gpol::engine {
 
@@ -23,6 +24,11 @@ enum class Allocations {
 // that narrowing has left it, until that returns false. The copy lasts until the next call.
 void for_each_allocation(CandidateEvaluator& evaluator, const Trial& trial, Allocations which,
                          const std::function<bool(const Trial&)>& visit);
+
+// For a trial that passed and is complete: itself, or under hard limits a copy on some allocation
+// that Slurm could make, where `holds` is false or faults. The copy lasts until the next call.
+std::optional<Trial> find_breach(CandidateEvaluator& evaluator, const Trial& trial,
+                                 ir::Guarded holds);
 
 // Makes an accepted component's quotes cover those allocations.
 void quote_allocations(CandidateEvaluator& evaluator);

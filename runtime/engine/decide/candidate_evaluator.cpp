@@ -7,7 +7,20 @@ namespace gpol::engine {
 
 EventRange CandidateEvaluator::run(ir::Function function, const Trial& trial) {
   point_at(trial);
-  return emit([&] { call(function); });
+  EventRange events = emit([&] { call(function); });
+  if (component.excuses != nullptr && !outcome.ignores_excuses) [[unlikely]]
+    drop_excused(trial, events);
+  return events;
+}
+
+void CandidateEvaluator::drop_excused(const Trial& trial, EventRange& events) {
+  ir::Event* const all = outcome.events.data();
+  const ir::Event* const end =
+      std::remove_if(all + events.begin, all + events.end, [&](const ir::Event& event) {
+        return event.kind == ir::EventKind::Deny &&
+               component.excuses->covers(event.id, trial.candidate);
+      });
+  outcome.event_count = events.end = static_cast<std::uint32_t>(end - all);
 }
 
 void CandidateEvaluator::run_placement(const Trial& trial) {
@@ -20,10 +33,11 @@ ir::Event* CandidateEvaluator::add_room_for_events() {
   return outcome.events.data() + outcome.event_count;
 }
 
-bool CandidateEvaluator::read_edited_constraint(ir::Handle constraint) {
-  return scratch.edited_matcher.read(tables.nodes, outcome.symbols.text(constraint),
+bool CandidateEvaluator::read_edited_texts(const std::int64_t* edited) {
+  return scratch.edited_matcher.read(tables.nodes,
+                                     outcome.symbols.text(field(edited, Field::constraint)),
                                      component.request->text(Field::nodelist),
-                                     component.request->text(Field::exclude));
+                                     outcome.symbols.text(field(edited, Field::exclude)));
 }
 
 void CandidateEvaluator::examine(Trial& trial, std::int64_t* edited, EventRange edits) {

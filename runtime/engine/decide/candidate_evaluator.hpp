@@ -42,7 +42,8 @@ class CandidateEvaluator {
     reset(trial, nullptr, {});
     if (!start(trial)) return;
     trial.edited = trial.placed - kFields.size();
-    if (outcome.binding->modifies) [[unlikely]] {
+    if (outcome.binding->modifies && (outcome.binding->is_fixed || !outcome.program->edits_updates))
+        [[unlikely]] {
       std::copy_n(component.frame.data(), kFields.size(), trial.edited);
     } else if (tables.has_edits) {
       const ir::EntryPoint edit = fused(ir::Fused::Edit, trial);
@@ -105,14 +106,17 @@ class CandidateEvaluator {
   // For an expression that gives text; a fault is described in its place.
   std::string render(Trial& trial, ir::Guarded text);
 
-  // A matcher that has read the constraint of `edited`, and whether any class can match.
-  // It may be overwritten by the next call.
+  // A matcher that has read the constraint and the excluded hosts of `edited`, and whether any
+  // class can match. It may be overwritten by the next call.
   std::pair<const Matcher&, bool> matcher(const std::int64_t* edited) {
-    const ir::Handle constraint = field(edited, Field::constraint);
-    if (constraint == component.frame[index(Field::constraint)]) [[likely]] {
+    const auto is_same = [&](Field which) {
+      return field(edited, which) == component.frame[index(which)];
+    };
+    if (!tables.edits_change_matching || (is_same(Field::constraint) && is_same(Field::exclude)))
+        [[likely]] {
       return {component.matcher, component.matchable};
     }
-    return {scratch.edited_matcher, read_edited_constraint(constraint)};
+    return {scratch.edited_matcher, read_edited_texts(edited)};
   }
 
   [[nodiscard]] std::int64_t field(const std::int64_t* edited, Field which) const {
@@ -277,7 +281,8 @@ class CandidateEvaluator {
   void record_fault(Trial& trial, EventRange range);
   void weigh_charges(EventRange charges);
   void try_fewer_nodes(Trial& trial);
-  bool read_edited_constraint(ir::Handle constraint);
+  bool read_edited_texts(const std::int64_t* edited);
+  void drop_excused(const Trial& trial, EventRange& events);
   ir::Event* add_room_for_events();
 
   bool names_own_hosts_ = false;  // of the trial that was last started

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "request/derived.hpp"
+#include "request/passed_fields.hpp"
 #include "request/shape.hpp"
 #include "schema/hostlist.hpp"
 
@@ -55,7 +56,11 @@ class ChangeWriter {
     const ir::Symbols& symbols = evaluator_.outcome.symbols;
     changed_.set(index(field));
     request_.unset(field);
-    if (is_list(kind)) {
+    if (!request_.other_options.empty()) readers::slurm::drop_passed_option(request_, field);
+    if (field == Field::env) {
+      for (const ir::Entry& entry : symbols.entries(value))
+        request_.append_item(field, variable_of(symbols, entry));
+    } else if (is_list(kind)) {
       for (const ir::Entry& entry : symbols.entries(value)) {
         request_.set_item(field, symbols.text(entry.key), entry.value);
       }
@@ -68,7 +73,9 @@ class ChangeWriter {
 
   void narrow_partitions() {
     list_kept_partitions(evaluator_, list_);
-    if (list_.size() == evaluator_.component.partitions.size()) return;
+    if (result_.route == nullptr ? list_.size() == evaluator_.component.partitions.size()
+                                 : !was_rerouted(evaluator_))
+      return;
     changed_.set(index(Field::partitions));
     request_.unset(Field::partitions);
     for (const std::uint32_t partition : list_) {
@@ -135,12 +142,47 @@ void list_kept_partitions(const CandidateEvaluator& evaluator, std::vector<std::
   });
   if (kept.size() < 2) return;
   const std::vector<Counted>& named = evaluator.component.request->items(Field::partitions);
+  std::vector<std::uint32_t>& routed = evaluator.scratch.routed;
+  if (route != nullptr) list_routed_partitions(evaluator, routed);
   std::ranges::sort(kept, {}, [&](std::uint32_t partition) {
-    if (route != nullptr)
-      return std::ranges::find(route->partitions, partition) - route->partitions.begin();
+    if (route != nullptr) return std::ranges::find(routed, partition) - routed.begin();
     const std::string& name = evaluator.tables.partition_names[partition];
     return std::ranges::find(named, name, &Counted::name) - named.begin();
   });
+}
+
+void list_routed_partitions(const CandidateEvaluator& evaluator,
+                            std::vector<std::uint32_t>& routed) {
+  if (!evaluator.result.route->list) {
+    routed = evaluator.result.route->partitions;
+    return;
+  }
+  routed.clear();
+  const std::vector<std::string>& names = evaluator.tables.partition_names;
+  const ir::Symbols& symbols = evaluator.outcome.symbols;
+  for (const ir::Entry& entry : symbols.entries(evaluator.result.route_list)) {
+    const auto partition = static_cast<std::uint32_t>(
+        std::ranges::find(names, symbols.text(entry.key)) - names.begin());
+    if (partition < names.size() && std::ranges::count(routed, partition) == 0)
+      routed.push_back(partition);
+  }
+}
+
+bool was_rerouted(const CandidateEvaluator& evaluator) {
+  if (evaluator.result.route == nullptr) return false;
+  const std::vector<std::uint32_t>& named = evaluator.component.partitions;
+  bool same = !named.empty();
+  std::size_t kept = 0;
+  for_each_partition(evaluator, evaluator.result.trials, [&](std::span<Trial> trials) {
+    if (!same || !any_is(trials, TrialStatus::Passed)) return;
+    ++kept;
+    same = std::ranges::count(named, evaluator.candidate(trials[0]).partition) > 0;
+  });
+  return !same || kept != named.size();
+}
+
+std::string variable_of(const ir::Symbols& symbols, const ir::Entry& entry) {
+  return std::string(symbols.text(entry.key)).append("=").append(symbols.text(entry.value));
 }
 
 FieldSet apply_edits(CandidateEvaluator& evaluator, Request& request) {

@@ -33,6 +33,7 @@ struct ComponentOutcome {
   // the verdict nor the charges. They wait for add_details().
   bool lacks_details = false;
   std::uint32_t fault = 0;
+  std::int32_t route_list = 0;  // the names that a computed route gave
   const ir::Route* route = nullptr;
   std::span<Trial> trials;
   Trial* blamed = nullptr;
@@ -72,6 +73,7 @@ struct Outcome {
   const PolicyTables* tables = nullptr;
   Verdict verdict = Verdict::Error;
   bool has_large_charges = false;  // adding them up might overflow
+  bool ignores_excuses = false;
   std::uint32_t trial_count = 0;
   std::uint32_t event_count = 0;
   // Why the verdict is `error`, where no place in the policy is to blame.

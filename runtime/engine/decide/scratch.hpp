@@ -29,6 +29,7 @@ struct Scratch {
   std::vector<NodeCounts> node_counts;
   std::array<std::int64_t, kPlaced.size()> probe_frame{};
   std::vector<std::uint32_t> by_class;
+  std::vector<std::uint32_t> routed;  // the partitions of a computed route
   interp::Interpreter interpreter;
   Pool pool;
   std::vector<PoolMember> members;

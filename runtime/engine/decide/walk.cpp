@@ -4,6 +4,7 @@
 #include <new>
 
 #include "engine/decide/blame.hpp"
+#include "engine/decide/changes.hpp"
 #include "engine/decide/narrowing.hpp"
 #include "engine/decide/quotes.hpp"
 #include "support/input_limits.hpp"
@@ -46,21 +47,34 @@ class ComponentWalk {
 
  private:
   std::span<const std::uint32_t> choose_partitions() {
-    if (!evaluator_.component.partitions.empty()) return evaluator_.component.partitions;
-    if (evaluator_.tables.has_routes && !outcome_.binding->modifies) {
-      const std::span<const ir::Event> events = outcome_.events_in(evaluator_.run_route());
-      const auto first = std::ranges::min_element(events, {}, &ir::Event::id);
-      if (first != events.end() && first->kind == ir::EventKind::RouteFault) {
-        result_.cause = ComponentOutcome::Cause::Fault;
-        result_.fault = static_cast<std::uint32_t>(first->a);
-        return {};
+    const std::vector<std::uint32_t>& named = evaluator_.component.partitions;
+    const PolicyTables& tables = evaluator_.tables;
+    if ((named.empty() ? tables.has_routes : tables.has_reroutes) && !outcome_.binding->is_fixed) {
+      const ir::Event* first = nullptr;
+      for (const ir::Event& event : outcome_.events_in(evaluator_.run_route())) {
+        if (outcome_.program->routes[event.id].is_for(!named.empty(), outcome_.binding->modifies) &&
+            (first == nullptr || event.id < first->id)) {
+          first = &event;
+        }
       }
-      if (first != events.end()) {
-        result_.route = &outcome_.program->routes[first->id];
-        return evaluator_.tables.route_partitions[first->id];
-      }
+      if (first != nullptr) return follow_route(*first);
     }
-    return evaluator_.tables.route_partitions.back();
+    return named.empty() ? tables.route_partitions.back() : named;
+  }
+
+  std::span<const std::uint32_t> follow_route(const ir::Event& event) {
+    if (event.kind == ir::EventKind::RouteFault) {
+      result_.cause = ComponentOutcome::Cause::Fault;
+      result_.fault = static_cast<std::uint32_t>(event.a);
+      return {};
+    }
+    result_.route = &outcome_.program->routes[event.id];
+    if (!result_.route->list) return evaluator_.tables.route_partitions[event.id];
+    result_.route_list = static_cast<std::int32_t>(event.a);
+    std::vector<std::uint32_t>& routed = evaluator_.scratch.routed;
+    list_routed_partitions(evaluator_, routed);
+    if (!result_.route->first) outcome_.program->cluster.put_in_turn(routed);
+    return routed;
   }
 
   std::span<Trial> add_trials(std::span<const std::uint32_t> partitions) {
@@ -203,17 +217,31 @@ class ComponentWalk {
 
 const char* find_breakdown(const Outcome& outcome, const ir::Machine& machine) {
   if (machine.out_of_memory) throw std::bad_alloc();
-  static_assert(limits::kStringBytes == 1 << 20);
-  if (machine.exhausted) return "the policy made a text that is past the limit of 1 MiB";
+  static_assert(limits::kStringBytes == 1 << 20 && limits::kListLength == 200'000);
+  if (machine.exhausted) {
+    return "the policy made a text that is past the limit of 1 MiB, or split one into over 200000 "
+           "parts";
+  }
   for (std::uint32_t i = 0; i < outcome.program->charges.size(); ++i) {
     if (!quote_for_job(outcome, i)) return "overflow in adding up the charges";
   }
   return nullptr;
 }
 
-}  // namespace
+[[gnu::cold]] bool breaks_an_invariant(Outcome& outcome, Scratch& scratch) {
+  add_details(outcome, scratch);
+  for (Trial& trial : std::span(outcome.trials).first(outcome.trial_count)) {
+    CandidateEvaluator evaluator(outcome, scratch, trial.component);
+    if (trial.status != TrialStatus::Passed || evaluator.component.excuses == nullptr) continue;
+    evaluator.complete(trial);
+    for (const ir::Invariant& invariant : outcome.program->invariants) {
+      if (find_breach(evaluator, trial, invariant.holds)) return true;
+    }
+  }
+  return false;
+}
 
-void decide(const Binding& binding, Outcome& outcome, Scratch& scratch) {
+void walk_components(const Binding& binding, Outcome& outcome, Scratch& scratch) {
   if (outcome.trials.size() < binding.most_trials || outcome.components.size() < binding.size) {
     make_room_for_trials(outcome, binding);
   }
@@ -238,6 +266,18 @@ void decide(const Binding& binding, Outcome& outcome, Scratch& scratch) {
   if (machine.exhausted || machine.out_of_memory || outcome.has_large_charges) [[unlikely]] {
     outcome.breakdown = find_breakdown(outcome, machine);
     if (outcome.breakdown != nullptr) outcome.verdict = Verdict::Error;
+  }
+}
+
+}  // namespace
+
+void decide(const Binding& binding, Outcome& outcome, Scratch& scratch) {
+  outcome.ignores_excuses = false;
+  walk_components(binding, outcome, scratch);
+  if (binding.is_excused_within_invariants && outcome.verdict == Verdict::Accept &&
+      breaks_an_invariant(outcome, scratch)) [[unlikely]] {
+    outcome.ignores_excuses = true;
+    walk_components(binding, outcome, scratch);
   }
 }
 

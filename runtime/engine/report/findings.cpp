@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/decide/blame.hpp"
+#include "engine/decide/changes.hpp"
 #include "engine/policy.hpp"
 #include "engine/refusals.hpp"
 #include "engine/report/fit_messages.hpp"
@@ -201,16 +202,22 @@ class FindingWriter {
           std::ranges::none_of(edit.cleared, changed)) {
         continue;
       }
-      Finding finding = finding_on(&trial);
-      finding.rule = "notice";
-      finding.mode = FindingMode::Notice;
-      finding.message = evaluator_.render(trial, *edit.notice);
-      finding.at = locate(edit.span);
-      const auto same = [&](const auto& entry) { return entry.second.message == finding.message; };
-      if (std::ranges::none_of(in_source_order_, same)) {
-        in_source_order_.emplace(place_of(edit.span, event.id), std::move(finding));
-      }
+      add_notice(trial, *edit.notice, edit.span, event.id);
     }
+    if (was_rerouted(evaluator_) && result_.route->notice) {
+      add_notice(trial, *result_.route->notice, result_.route->span, 0);
+    }
+  }
+
+  void add_notice(Trial& trial, ir::Guarded text, Span span, std::uint32_t id) {
+    Finding finding = finding_on(&trial);
+    finding.rule = "notice";
+    finding.mode = FindingMode::Notice;
+    finding.message = evaluator_.render(trial, text);
+    finding.at = locate(span);
+    const auto same = [&](const auto& entry) { return entry.second.message == finding.message; };
+    if (std::ranges::none_of(in_source_order_, same))
+      in_source_order_.emplace(place_of(span, id), std::move(finding));
   }
 
   void add_rules(Trial& trial) {
@@ -257,6 +264,7 @@ bool may_have_findings(const CandidateEvaluator& evaluator) {
   const ComponentOutcome& result = evaluator.result;
   bool found = !result.accepted || !evaluator.component.request->problems.empty() ||
                !evaluator.component.problems.empty() ||
+               (result.route != nullptr && result.route->notice) ||
                (evaluator.tables.has_notices && result.edits.begin != result.edits.end);
   result.for_each_shown([&](const Trial& trial) {
     found = found || trial[Placed::never_starts] != 0;
@@ -278,7 +286,7 @@ std::string_view built_in_refusal(Outcome& outcome, Scratch& scratch, std::strin
     if (result.cause != Cause::Unmatched) continue;
     CandidateEvaluator evaluator(outcome, scratch, i);
     if (evaluator.component.matcher.is_plain() &&
-        !outcome.tables->edited[index(Field::constraint)]) {
+        !has_any(outcome.tables->edited, std::array{Field::constraint, Field::exclude})) {
       return misfit_rule(Fit::GpuType);
     }
     return kept = word_unmatched(evaluator).rule;

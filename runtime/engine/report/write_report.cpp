@@ -29,11 +29,31 @@ class AcceptanceWriter {
     apply_edits(evaluator_, request_);
     write_edits();
     apply_narrowing(evaluator_, request_);
+    if (!evaluator_.component.partitions.empty() && was_rerouted(evaluator_)) {
+      add_edit(Field::partitions, readers::option_value(request_, Field::partitions),
+               result_.route->span);
+    }
     add_narrowings(evaluator_, request_, report_);
     write_candidates();
   }
 
  private:
+  void add_edit(Field field, std::optional<std::string> value, Span span) {
+    report_.edits.push_back({field, std::move(value),
+                             outcome_.binding->policy->sources().location(span),
+                             evaluator_.position});
+  }
+
+  // One for each variable, since the rest of the environment is the user's own.
+  void add_variables(Span span) {
+    const auto asked = outcome_.symbols.entries(evaluator_.field(nullptr, Field::env));
+    for (const ir::Entry& entry :
+         outcome_.symbols.entries(evaluator_.field(result_.fixed, Field::env))) {
+      if (std::ranges::count(asked, entry) == 0)
+        add_edit(Field::env, variable_of(outcome_.symbols, entry), span);
+    }
+  }
+
   void write_edits() {
     std::vector<std::pair<Field, Span>> touched;
     for (const ir::Event& event : outcome_.events_in(result_.edits)) {
@@ -50,9 +70,9 @@ class AcceptanceWriter {
       if (info(field).view == View::Internal || !is_net_edit(evaluator_, field)) continue;
       const std::optional<Field> flag = filled_flag_of(field);
       const bool cleared = !request_.has(field) || (flag && request_.has(*flag));
-      report_.edits.push_back(
-          {field, cleared ? std::nullopt : readers::option_value(request_, field),
-           outcome_.binding->policy->sources().location(span), evaluator_.position});
+      field == Field::env
+          ? add_variables(span)
+          : add_edit(field, cleared ? std::nullopt : readers::option_value(request_, field), span);
     }
   }
 

@@ -36,9 +36,14 @@ std::uint64_t weight_of(const PolicyTables& tables, const Request& request) {
   std::size_t bytes = kBytesInUnit * (kBytesInUnit + request.other_options.size());
   for (const Field field : tables.read_texts) bytes += request.text(field).size();
   for (const Field field : tables.read_lists) {
-    bytes += request.items(field).size() * request.items(field).size();
+    const std::size_t count = request.items(field).size();
+    bytes += count * (field == Field::env ? kBytesInUnit : count);
   }
   for (const Setting& fact : request.facts) bytes += fact.value.size() + request.facts.size();
+  // What is not read is only copied.
+  constexpr std::size_t kCopiesInUnit = 64;
+  bytes += (request.text(Field::script).size() + kCopiesInUnit * request.items(Field::env).size()) /
+           kCopiesInUnit;
   std::uint64_t weight = bytes / kBytesInUnit;
   for (const Field field : {Field::nodelist, Field::exclude}) {
     if (request.has(field)) weight += expand_hosts(request.text(field)).names.size() / 2;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "request/derived.hpp"
+#include "request/passed_fields.hpp"
 #include "request/writer.hpp"
 #include "schema/scan.hpp"
 #include "support/text.hpp"
@@ -160,7 +161,7 @@ class Varier {
     if (!is_option || !gives(field) || field == Field::max_nodes || field == Field::account) return;
     // One number cannot be shared out among several types.
     if (counts_gpus && request_.has(Field::several_gpu_types)) return;
-    if (about.kind == SlotKind::Number && vary_number(field)) return;
+    if (about.kind == SlotKind::Number && !is_passed_on(field) && vary_number(field)) return;
     if (counts_gpus && count_given(kGpuFields) == 1) return;
     offer({{field}}, field == Field::partitions ? 2 * kRewording : kLeavingOut);
   }
@@ -309,10 +310,8 @@ void leave_out(Field field, Request& request) {
   if (field == Field::nodes) request.unset(Field::max_nodes);
   if (field == Field::nodelist) request.unset(Field::listed_hosts);
   if (field == Field::array) request.set_number(Field::array_tasks, 1);
-  if (field == Field::enforce_binding) {
-    std::erase_if(request.other_options,
-                  [](const std::string& word) { return word.starts_with("--gres-flags"); });
-  }
+  if (field == Field::switches) request.unset(Field::switch_wait);
+  readers::slurm::drop_passed_option(request, field);
   if (field != Field::gpu_type) return;
   for (const Field part : {Field::several_gpu_types, Field::gpu_types, Field::gpus_by_type,
                            Field::gpus_per_node_by_type, Field::gpus_per_task_by_type,
@@ -325,7 +324,7 @@ void leave_out(Field field, Request& request) {
 
 bool Variation::changes_only_numbers() const {
   const Field field = changes[0].field;
-  return info(field).largest > 0 && field != Field::enforce_binding;
+  return info(field).largest > 0 && field != Field::enforce_binding && !is_passed_on(field);
 }
 
 void Variation::apply(Request& job) const {

@@ -15,7 +15,8 @@ SECTIONS {
       .text._Z*11store_shape* .text._Z*10find_typed* .text._Z*10RequestJob*
       .text._Z*5slurm10fill_tasks*
       .text._Z*12BoundRequest4bind* .text._Z*11choose_code* .text._Z*7form_of* .text._Z*7Symbols6*
-      .text._Z*6engine6decide* .text._Z*13ComponentWalk* .text._ZN4gpol6engine18CandidateEvaluator*
+      .text._Z*6engine6decide* .text._Z*15walk_components*
+      .text._Z*13ComponentWalk* .text._ZN4gpol6engine18CandidateEvaluator*
       .text._ZNK4gpol6engine18CandidateEvaluator* .text._Z*11add_details* .text._Z*11RangeCapper*
       .text._Z*8Decision6decide* .text._Z*8Decision7* .text._Z*8Decision5apply*
       .text._Z*17may_have_findings* .text._Z*11apply_edits* .text._Z*15apply_narrowing*

@@ -33,6 +33,9 @@ enum class JsonKey {
   Dialect,
   Event,
   Actor,
+  Previous,
+  Arguments,
+  SubmitHost,
   Kind,  // this and the next describe an entry of `gpolc diff`
   Detail,
 };
@@ -51,11 +54,14 @@ constexpr auto kJsonKeys = std::to_array<JsonKeyInfo>({
     {"script", "a string"},
     {"env", "an object of strings"},
     {"facts", "an object of strings, numbers, booleans or lists of them"},
-    {"now", R"(a date such as "2027-06-30")"},
+    {"now", R"(a date such as "2027-06-30" or "2027-06-30T08:00")"},
     {"interactive", "true or false"},
     {"dialect", R"("slurm", "pbs" or "sge")"},
     {"event", R"("submit" or "modify")"},
     {"actor", "a string"},
+    {"previous", R"(an object such as {"argv": ["--time=60"]})"},
+    {"arguments", "a list of strings"},
+    {"submit_host", "a string"},
     {"kind", ""},
     {"detail", ""},
 });
@@ -144,6 +150,9 @@ class JsonRequestReader::State {
     for (const std::string_view group : groups_) request.set_item(Field::groups, group);
     request.set_number(Field::now, given_.now);
     request.facts.swap(facts_);
+    if (!given_.submit_host.empty()) request.set_text(Field::submit_host, given_.submit_host);
+    for (const std::string_view word : arguments_) request.append_item(Field::arguments, word);
+    if (given_.has_previous) read_previous(given_.submission, previous_argv_, request);
   }
 
   std::string_view plain_id;
@@ -155,6 +164,8 @@ class JsonRequestReader::State {
     id.reset();
     argv_.clear();
     groups_.clear();
+    arguments_.clear();
+    previous_argv_.clear();
     environment_.clear();
     facts_.clear();
     given_ = blank_;
@@ -198,6 +209,9 @@ class JsonRequestReader::State {
       return unreadable("the line is not a JSON object",
                         R"(write one request a line, such as {"argv": ["--gpus=1"]})");
     }
+    // A line of the decision log.
+    if (simdjson::dom::object logged; object["request"].get(logged) == simdjson::SUCCESS)
+      object = logged;
     std::optional<Problem> problem = read_keys(object);
     if (JsonValue late; problem && object["id"].get(late) == simdjson::SUCCESS) id = late;
     return problem;
@@ -219,6 +233,10 @@ class JsonRequestReader::State {
       return unreadable("the request has neither `argv` nor `script`",
                         R"(a job without options has "argv": [])");
     }
+    if (given_.has_previous && given_.event == "submit") {
+      return unreadable(
+          "`previous` makes the request an update, so its `event` cannot be \"submit\"");
+    }
     if (groups_.size() > limits::kListedNames) return too_large("groups", limits::kListedNames);
     return std::nullopt;
   }
@@ -229,6 +247,15 @@ class JsonRequestReader::State {
       case JsonKey::Id: id = value; return true;
       case JsonKey::Argv: given_.has_argv = true; return read_json_strings(value, argv_);
       case JsonKey::Groups: return read_json_strings(value, groups_);
+      case JsonKey::Arguments: return read_json_strings(value, arguments_);
+      case JsonKey::Previous: {
+        simdjson::dom::object job;
+        JsonValue argv;
+        given_.has_previous = true;
+        return value.get(job) == simdjson::SUCCESS && job.size() == 1 &&
+               job["argv"].get(argv) == simdjson::SUCCESS &&
+               read_json_strings(argv, previous_argv_);
+      }
       case JsonKey::Env: return read_json_settings(value, false, environment_);
       case JsonKey::Facts: return read_json_settings(value, true, facts_);
       case JsonKey::Interactive:
@@ -247,6 +274,7 @@ class JsonRequestReader::State {
       case JsonKey::Now: given_.now = parse_date(text).value_or(kUnset); return given_.now >= 0;
       case JsonKey::Dialect: return (given_.submission.dialect = find_dialect(text)) != nullptr;
       case JsonKey::Event: given_.event = text; return text == "submit" || text == "modify";
+      case JsonKey::SubmitHost: given_.submit_host = text; return true;
       case JsonKey::Actor: given_.actor = text; return true;
       default: return false;
     }
@@ -268,7 +296,9 @@ class JsonRequestReader::State {
     std::string_view account;
     std::string_view event;
     std::string_view actor;
+    std::string_view submit_host;
     std::int64_t now = kUnset;
+    bool has_previous = false;
     bool has_argv = false;
   };
 
@@ -276,7 +306,7 @@ class JsonRequestReader::State {
   simdjson::dom::parser parser_;
   Given given_;
   std::vector<std::string_view> argv_;
-  std::vector<std::string_view> groups_;
+  std::vector<std::string_view> groups_, arguments_, previous_argv_;
   std::vector<Setting> environment_;
   std::vector<Setting> facts_;
 };

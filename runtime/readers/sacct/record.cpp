@@ -83,7 +83,9 @@ class RecordReader {
 
   bool read_time() {
     // The form of Submit is the site's to choose, so another is no fault.
-    record_.submitted = parse_date(row_[Column::Submit].substr(0, 10)).value_or(kUnset);
+    record_.submitted =
+        parse_date(row_[Column::Submit].substr(0, 16))
+            .value_or(parse_date(row_[Column::Submit].substr(0, 10)).value_or(kUnset));
     const std::string_view limit = either(Column::Timelimit, Column::TimelimitRaw);
     if (limit.empty() || slurm::same_word(limit, "Partition_Limit") ||
         slurm::same_word(limit, "Partition+") || slurm::same_word(limit, "INVALID")) {

@@ -9,6 +9,7 @@
 #include "load.hpp"
 #include "support/calendar.hpp"
 #include "support/input_limits.hpp"
+#include "support/text.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -31,7 +32,9 @@ engine::Backend backend_named(const std::string& name) {
 
 std::int64_t parse_now(const std::string& text) {
   const std::int64_t date = parse_date(text).value_or(-1);
-  if (date < 0) throw Failure(fmt::format("--now takes a date such as 2027-06-30, not '{}'", text));
+  if (date < 0)
+    throw Failure(
+        fmt::format("--now takes a date such as 2027-06-30 or 2027-06-30T08:00, not '{}'", text));
   return date;
 }
 
@@ -53,6 +56,14 @@ void add_groups(Request& request, std::string_view list) {
   }
 }
 
+bool read_previous_options(const readers::Submission& submission, const std::string& options,
+                           Request& update) {
+  const std::optional<std::vector<std::string>> argv = shell_split(options);
+  if (argv)
+    read_previous(submission, std::vector<std::string_view>(argv->begin(), argv->end()), update);
+  return argv.has_value();
+}
+
 Exit exit_status(engine::Verdict verdict) {
   if (verdict == engine::Verdict::Error) return Exit::Failed;
   return verdict == engine::Verdict::Accept ? Exit::Fine : Exit::Findings;
@@ -61,13 +72,18 @@ Exit exit_status(engine::Verdict verdict) {
 void RequestFlags::describe(Options& options) {
   options.argument("POLICY", policy_, kPolicyHelp);
   options.option("--script", "FILE", script_, "A job script");
+  options.option("--argument", "WORD", arguments_, "An argument of the script; may be repeated");
+  options.option("--submit-host", "NAME", submit_host_, "The host that it is submitted from");
   options.option("--user", "NAME", user_, "The job's owner");
   options.option("--group", "NAME", groups_, "A group of the owner; may be repeated");
   options.option("--account", "NAME", account_, "The account, unless the job names one");
   options.option("--fact", "NAME=VALUE", fact_words_, "A fact that the policy declares");
-  options.option("--now", "DATE", now_, "The date, as YYYY-MM-DD; by default today");
+  options.option("--now", "DATE", now_,
+                 "The date, or the date and time, as 2027-06-30T08:00; by default the present");
   options.flag("--interactive", interactive_, "The job comes from srun or salloc");
   options.choice("--event", {"submit", "modify"}, event_, "A new job, or a changed one");
+  options.option("--previous", "OPTIONS", previous_,
+                 "The job's options before this update, in one word");
   options.option("--actor", "NAME", actor_, "Who submits or changes it; by default its owner");
   options.choice("--dialect", {"slurm", "pbs", "sge"}, dialect_, "The scheduler it is written for");
   describe_engine(options, engine_);
@@ -94,8 +110,12 @@ void RequestFlags::read(const engine::Policy& policy, Request& request) const {
   std::optional<std::string> script;
   if (script_) script = read_input(*script_, limits::kScriptBytes);
   const std::vector<std::string_view> words(argv_.begin(), argv_.end());
-  readers::read({dialect(), words, script, environment, interactive_, policy.site_options()},
-                request);
+  const readers::Submission submission{dialect(),   words,        script,
+                                       environment, interactive_, policy.site_options()};
+  readers::read(submission, request);
+  if (previous_ && !read_previous_options(submission, *previous_, request)) {
+    throw Failure("a quote in --previous is never closed");
+  }
   complete(request);
 }
 
@@ -107,6 +127,10 @@ void RequestFlags::complete(Request& request) const {
   fill(Field::actor, actor_);
   fill(Field::default_account, account_);
   fill(Field::event, event_);
+  fill(Field::submit_host, submit_host_);
+  if (!request.has(Field::arguments)) {
+    for (const std::string& word : arguments_) request.append_item(Field::arguments, word);
+  }
   if (!request.has(Field::now)) request.set_number(Field::now, date_);
   if (!request.has(Field::groups)) {
     for (const std::string& list : groups_) add_groups(request, list);

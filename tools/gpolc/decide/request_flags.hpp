@@ -23,7 +23,9 @@ class RequestFlags {
   [[nodiscard]] const Dialect* dialect() const { return find_dialect(dialect_); }
   [[nodiscard]] bool wants_json() const { return format_ == "json"; }
   [[nodiscard]] bool wants_suggestions() const { return !no_suggestions_; }
-  [[nodiscard]] bool names_a_job() const { return script_ || !argv_.empty() || interactive_; }
+  [[nodiscard]] bool names_a_job() const {
+    return script_ || !argv_.empty() || interactive_ || previous_;
+  }
 
   // Reads the options, the script and the environment, and then calls complete().
   void read(const engine::Policy& policy, Request& request) const;
@@ -32,8 +34,8 @@ class RequestFlags {
 
  private:
   std::string policy_, dialect_, engine_, format_, event_;
-  std::optional<std::string> script_, user_, actor_, account_, now_;
-  std::vector<std::string> argv_, groups_, fact_words_;
+  std::optional<std::string> script_, user_, actor_, account_, now_, previous_, submit_host_;
+  std::vector<std::string> argv_, groups_, fact_words_, arguments_;
   bool interactive_ = false;
   bool no_suggestions_ = false;
 
@@ -50,6 +52,10 @@ std::vector<Setting> parse_facts(const std::vector<std::string>& words);
 
 // Adds the groups of a list with commas.
 void add_groups(Request& request, std::string_view list);
+
+// readers::read_previous, for options as a shell takes them. False if a quote is never closed.
+bool read_previous_options(const readers::Submission& submission, const std::string& options,
+                           Request& update);
 
 Exit exit_status(engine::Verdict verdict);
 

@@ -10,7 +10,9 @@
 
 #include "command.hpp"
 #include "import/slurm_conf.hpp"
+#include "input.hpp"
 #include "other_programs.hpp"
+#include "support/input_limits.hpp"
 
 namespace gpol::doctor {
 namespace {
@@ -105,7 +107,9 @@ Installation find_installation(const std::optional<std::string>& slurm_prefix,
   if (!conf && !is_file(found.conf)) {
     throw cli::Failure(fmt::format("cannot find {}; name it with --conf", found.conf.string()));
   }
-  const std::vector<importer::ConfLine> lines = importer::read_conf(found.conf);
+  const std::vector<importer::ConfLine> lines = importer::read_conf(
+      found.conf,
+      [](const std::string& file) { return cli::read_input(file, limits::kFileBytes); });
   const importer::Settings settings = importer::sort_lines(lines).cluster;
   const auto setting = [&](std::string_view key, const std::string& otherwise) {
     const importer::Entry* entry = settings.find(key);

@@ -26,6 +26,7 @@ enum class Use { Value, Function, Option, Fact, Charge, Rule, Unit, Quoted };
 std::optional<std::pair<Use, const ast::Word*>> declared_by(const ast::Stmt& statement) {
   const auto* node = &statement.node;
   if (const auto* it = std::get_if<ast::Let>(node)) return {{Use::Value, &it->name}};
+  if (const auto* it = std::get_if<ast::Table>(node)) return {{Use::Value, &it->name}};
   if (const auto* it = std::get_if<ast::Function>(node)) return {{Use::Function, &it->name}};
   if (const auto* it = std::get_if<ast::Charge>(node)) return {{Use::Charge, &it->name}};
   if (const auto* it = std::get_if<ast::Rule>(node)) return {{Use::Rule, &it->name}};
@@ -65,7 +66,7 @@ class Completer {
     if (keywords::among(keywords::kEdits, first) &&
         (second_word || (first == "clear" && last == ",")))
       return add_edit_fields();
-    if (first == "route" && second_word) return add_words({"all", "first"});
+    if ((first == "route" || first == "reroute") && second_word) return add_words({"all", "first"});
     if (first == "mode") return add_words({"deny", "warn", "audit"});
     if (first == "error") return add_list(kSlurmErrors);
     if (first == "exempt" || (first == "expect" && names_rules()))
@@ -158,6 +159,7 @@ class Completer {
   }
 
   void add_openers() {
+    if (at_.block == "table") return;
     if (at_.block == "rule") return add_list(keywords::kRuleClauses);
     if (at_.block == "exempt") return add_list(keywords::kExemptClauses);
     if (at_.block == "test") return add_list(keywords::kTestClauses);

@@ -64,10 +64,13 @@ void add_defaults(Document& document, const Site& site) {
     for (const std::uint32_t partition : route.partitions) {
       names.push_back(program.cluster.partitions[partition].name);
     }
-    const Text lead = "A job that names no partition goes to ";
+    const Text lead = route.overrides ? "Whichever partition it names, a job goes to "
+                                      : "A job that names no partition goes to ";
     const Text which = route.first ? "the first that takes it of " : "each that takes it of ";
-    bullets.items.push_back(described_at(
-        outline, route.span, lead + (names.size() > 1 ? which : "") + code_list(names)));
+    bullets.items.push_back(
+        described_at(outline, route.span,
+                     route.list ? lead + which + "the partitions that the site lists for it"
+                                : lead + (names.size() > 1 ? which : "") + code_list(names)));
   }
   for (const ir::Edit& edit : program.edits) {
     const Span whole = outline.statement(edit.span).span;

@@ -14,11 +14,12 @@ namespace gpol::cli {
 namespace {
 
 // Texts that the host supplies, with their names as options of eval and as keys of a request.
-constexpr std::array<std::pair<Field, const char*>, 4> kHostTexts{
+constexpr std::array<std::pair<Field, const char*>, 5> kHostTexts{
     {{Field::event, "event"},
      {Field::user, "user"},
      {Field::actor, "actor"},
-     {Field::default_account, "account"}}};
+     {Field::default_account, "account"},
+     {Field::submit_host, "submit_host"}}};
 
 std::vector<std::string> options_of(const analysis::Job& job) {
   Request request;
@@ -31,6 +32,8 @@ std::vector<std::string> options_of(const analysis::Job& job) {
   if (request.has(Field::array_tasks)) {
     request.set_text(Field::array, fmt::format("1-{}", request.number(Field::array_tasks)));
   }
+  if (request.has(Field::script))
+    request.other_options.push_back(fmt::format("--wrap={}", request.text(Field::script)));
   std::vector<std::string> argv = readers::to_argv(request);
   // Most people write it this way.
   constexpr std::string_view kPerNode = "--gpus-per-node=";
@@ -65,19 +68,59 @@ std::vector<std::string> components_of(const analysis::Job& job) {
   return argv;
 }
 
-std::vector<std::string> groups_of(const analysis::Job& job) {
+// Never those of the job itself, as an update that changes nothing answers to no rule.
+std::vector<std::string> previous_options(const analysis::Job& job) {
+  if (job.previous.empty()) return {};
+  const analysis::Job& changes = job.previous[0];
+  analysis::Job before = job;
+  for (const auto& [field, number] : changes.numbers) {
+    const EditGroup group = info(field).group;
+    if (group != EditGroup::Alone)
+      std::erase_if(before.numbers,
+                    [&](const auto& other) { return info(other.first).group == group; });
+    before.numbers[field] = number;
+    if (field == Field::nodes) before.numbers[Field::max_nodes] = number;
+  }
+  for (const auto& [field, text] : changes.texts) before.texts[field] = text;
+  std::erase_if(before.texts, [](const auto& text) { return text.second.empty(); });
+  for (const auto& [field, items] : changes.lists) before.lists[field] = items;
+  if (before == job) before.texts[Field::name] += "old";
+  return components_of(before);
+}
+
+std::vector<std::string> names_in(const analysis::Job& job, Field field) {
   std::vector<std::string> names;
-  if (!job.lists.contains(Field::groups)) return names;
-  for (const Counted& group : job.lists.at(Field::groups)) names.push_back(group.name);
+  if (!job.lists.contains(field)) return names;
+  for (const Counted& item : job.lists.at(field)) names.push_back(item.name);
   return names;
+}
+
+std::vector<Setting> environment_of(const analysis::Job& job) {
+  std::vector<Setting> variables;
+  for (const std::string& variable : names_in(job, Field::env)) {
+    const std::size_t equals = variable.find('=');
+    if (equals != std::string::npos)
+      variables.push_back({variable.substr(0, equals), variable.substr(equals + 1)});
+  }
+  return variables;
+}
+
+std::optional<std::int64_t> moment_of(const analysis::Job& job) {
+  for (const Field field : {Field::clock, Field::now}) {
+    if (job.numbers.contains(field)) return job.numbers.at(field);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-Example::Example(analysis::Job job) : job_(std::move(job)), argv_(components_of(job_)) {}
+Example::Example(analysis::Job job)
+    : job_(std::move(job)), argv_(components_of(job_)), previous_argv_(previous_options(job_)) {}
 
 std::string Example::command() const {
-  std::vector<std::string> words{job_.numbers.contains(Field::interactive) ? "salloc" : "sbatch"};
+  std::vector<std::string> words = names_in(job_, Field::env);
+  if (!words.empty()) words.insert(words.begin(), "env");
+  words.emplace_back(job_.numbers.contains(Field::interactive) ? "salloc" : "sbatch");
   words.insert(words.end(), argv_.begin(), argv_.end());
   return printable(shell_join(words));
 }
@@ -88,11 +131,14 @@ std::string Example::circumstances() const {
     words.insert(words.end(), {"--" + option, value});
   };
   for (const auto& [field, name] : kHostTexts) {
-    if (job_.texts.contains(field)) add(name, job_.texts.at(field));
+    if (job_.texts.contains(field))
+      add(field == Field::submit_host ? "submit-host" : name, job_.texts.at(field));
   }
-  for (const std::string& group : groups_of(job_)) add("group", group);
+  for (const std::string& group : names_in(job_, Field::groups)) add("group", group);
   for (const auto& [name, value] : job_.facts) add("fact", fmt::format("{}={}", name, value));
-  if (job_.numbers.contains(Field::now)) add("now", format_date(job_.numbers.at(Field::now)));
+  for (const std::string& word : names_in(job_, Field::arguments)) add("argument", word);
+  if (!job_.previous.empty()) add("previous", shell_join(previous_argv_));
+  if (const auto moment = moment_of(job_)) add("now", format_date(*moment, 'T'));
   if (job_.numbers.contains(Field::interactive)) words.emplace_back("--interactive");
   return printable(shell_join(words));
 }
@@ -107,9 +153,17 @@ void Example::write_members(engine::JsonWriter& json) const {
   for (const auto& [field, name] : kHostTexts) {
     if (job_.texts.contains(field)) json.key(name).text(job_.texts.at(field));
   }
-  if (job_.lists.contains(Field::groups)) json.key("groups").texts(groups_of(job_));
-  if (job_.numbers.contains(Field::now))
-    json.key("now").text(format_date(job_.numbers.at(Field::now)));
+  if (job_.lists.contains(Field::groups)) json.key("groups").texts(names_in(job_, Field::groups));
+  if (job_.lists.contains(Field::arguments))
+    json.key("arguments").texts(names_in(job_, Field::arguments));
+  if (!job_.previous.empty())
+    json.key("previous").open('{').key("argv").texts(previous_argv_).close('}');
+  if (job_.lists.contains(Field::env)) {
+    json.key("env").open('{');
+    for (const auto& [name, value] : environment_of(job_)) json.key(name).text(value);
+    json.close('}');
+  }
+  if (const auto moment = moment_of(job_)) json.key("now").text(format_date(*moment, 'T'));
   if (job_.numbers.contains(Field::interactive)) json.key("interactive").truth(true);
   if (job_.facts.empty()) return;
   json.key("facts").open('{');
@@ -119,16 +173,25 @@ void Example::write_members(engine::JsonWriter& json) const {
 
 void Example::read(const engine::Policy& policy, std::int64_t today, Request& request) const {
   const std::vector<std::string_view> words(argv_.begin(), argv_.end());
-  readers::read({.argv = words,
-                 .interactive = job_.numbers.contains(Field::interactive),
-                 .site_options = policy.site_options()},
-                request);
+  const std::vector<Setting> environment = environment_of(job_);
+  const readers::Submission submission{.argv = words,
+                                       .environment = environment,
+                                       .interactive = job_.numbers.contains(Field::interactive),
+                                       .site_options = policy.site_options()};
+  readers::read(submission, request);
+  if (!job_.previous.empty() && job_.texts.contains(Field::event)) {
+    readers::read_previous(
+        submission, std::vector<std::string_view>(previous_argv_.begin(), previous_argv_.end()),
+        request);
+  }
+  for (const std::string& word : names_in(job_, Field::arguments))
+    request.append_item(Field::arguments, word);
   for (const auto& [field, name] : kHostTexts) {
     if (job_.texts.contains(field)) request.set_text(field, job_.texts.at(field));
   }
-  for (const std::string& group : groups_of(job_)) request.set_item(Field::groups, group);
-  request.set_number(Field::now,
-                     job_.numbers.contains(Field::now) ? job_.numbers.at(Field::now) : today);
+  for (const std::string& group : names_in(job_, Field::groups))
+    request.set_item(Field::groups, group);
+  request.set_number(Field::now, moment_of(job_).value_or(today));
   for (const ir::Input& input : policy.program().inputs) {
     if (input.kind != ast::InputKind::Fact || !job_.facts.contains(input.name)) continue;
     request.facts.push_back({input.name, job_.facts.at(input.name)});

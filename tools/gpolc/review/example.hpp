@@ -32,7 +32,7 @@ class Example {
 
  private:
   analysis::Job job_;
-  std::vector<std::string> argv_;
+  std::vector<std::string> argv_, previous_argv_;
 };
 
 }  // namespace gpol::cli

@@ -81,8 +81,11 @@ class SubmissionReader {
       }
       if (submission_.interactive) {
         // srun and salloc take a command here.
-        rest = {std::ranges::find(rest, ":"), rest.end()};
+        const auto end = std::ranges::find(rest, ":");
+        add_arguments({rest.begin() + 1, end});
+        rest = {end, rest.end()};
       } else {
+        add_arguments(rest.subspan(1));
         warn(request, rules::kIgnoredOption,
              fmt::format("{} is taken for the script's name; any words after it go to the script",
                          backquoted(rest[0])));
@@ -92,6 +95,10 @@ class SubmissionReader {
     client.finish();
     command_line_ = rest.empty() ? rest : rest.subspan(1);
     return !rest.empty() || place + 1 < script_.components.size();
+  }
+
+  void add_arguments(OptionWords words) {
+    for (const std::string_view word : words) first_.append_item(Field::arguments, word);
   }
 
   bool apply_directives(const Directives& directives, Client& client, Request& request) {

@@ -1,0 +1,191 @@
+#include "load/sheet.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "load/data_file.hpp"
+#include "schema/scan.hpp"
+#include "support/failure.hpp"
+#include "support/input_limits.hpp"
+#include "support/utf8.hpp"
+
+namespace gpol::load {
+namespace {
+
+constexpr std::string_view kSheetSeparators = ",;\t|";
+constexpr std::size_t kLinesAboveHeader = 100;
+
+using Cells = std::vector<std::string>;
+
+// "Max GPUs" stands for max_gpus.
+std::string heading_key(std::string_view heading) {
+  std::string key;
+  for (const char c : heading) {
+    if (c != ' ' && c != '_' && c != '-') key += readers::slurm::lower(c);
+  }
+  return key;
+}
+
+class SheetCursor {
+ public:
+  explicit SheetCursor(std::string_view text) : rest_(text) {}
+
+  std::size_t line = 1;
+
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view this_line() const {
+    return rest_.substr(0, rest_.find_first_of("\r\n"));
+  }
+
+  void skip_line() {
+    rest_.remove_prefix(this_line().size());
+    rest_.remove_prefix(std::min<std::size_t>(rest_.size(), rest_.starts_with("\r\n") ? 2 : 1));
+    ++line;
+  }
+
+  // Nothing if a quote is never closed. A quoted cell may take several lines.
+  std::optional<Cells> take_row(char separator) {
+    Cells cells;
+    for (bool more = true; more;) {
+      std::string& cell = cells.emplace_back();
+      while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+      if (rest_.starts_with('"') && !take_quoted(cell)) return std::nullopt;
+      const std::array ends{separator, '\r', '\n'};
+      const std::string_view plain =
+          rest_.substr(0, rest_.find_first_of(ends.data(), 0, ends.size()));
+      cell = std::string(strip_unseen(cell.append(plain)));
+      rest_.remove_prefix(plain.size());
+      more = rest_.starts_with(separator);
+      if (more) rest_.remove_prefix(1);
+    }
+    skip_line();
+    return cells;
+  }
+
+ private:
+  bool take_quoted(std::string& cell) {
+    for (bool is_first = true; rest_.starts_with('"'); is_first = false) {
+      const std::size_t close = rest_.find('"', 1);
+      if (close == std::string_view::npos) return false;
+      const std::string_view part = rest_.substr(1, close - 1);
+      cell.append(is_first ? "" : "\"").append(part);
+      line += static_cast<std::size_t>(std::ranges::count(part, '\n'));
+      rest_.remove_prefix(close + 1);
+    }
+    return true;
+  }
+
+  std::string_view rest_;
+};
+
+class SheetReader {
+ public:
+  SheetReader(std::string_view text, std::span<const std::string> columns)
+      : cursor_(text), columns_(columns) {}
+
+  std::size_t line = 1;  // of the row that is being read
+
+  std::vector<SheetRow> read() {
+    find_header();
+    std::vector<SheetRow> rows;
+    while (!cursor_.at_end()) {
+      line = cursor_.line;
+      if (strip_unseen(cursor_.this_line()).starts_with('#')) {
+        cursor_.skip_line();
+        continue;
+      }
+      std::optional<Cells> cells = cursor_.take_row(separator_);
+      if (!cells) throw Failure("a quote is never closed");
+      // Files that were joined have a header each.
+      if (std::ranges::all_of(*cells, &std::string::empty) || *cells == header_) continue;
+      if (rows.size() == limits::kListLength) {
+        throw Failure(fmt::format("a table is limited to {} rows", limits::kListLength));
+      }
+      rows.push_back({line, pick(*cells)});
+    }
+    return rows;
+  }
+
+ private:
+  void find_header() {
+    std::vector<std::string> fewest_lacking(columns_.begin(), columns_.end());
+    std::size_t nearest = 1;
+    for (; !cursor_.at_end() && cursor_.line <= kLinesAboveHeader; cursor_.skip_line()) {
+      line = cursor_.line;
+      for (const char separator : kSheetSeparators) {
+        header_ = SheetCursor(cursor_.this_line()).take_row(separator).value_or(Cells());
+        std::vector<std::string> lacking = place_columns();
+        if (lacking.empty()) {
+          separator_ = separator;
+          return cursor_.skip_line();
+        }
+        if (lacking.size() >= fewest_lacking.size()) continue;
+        fewest_lacking = std::move(lacking);
+        nearest = line;
+      }
+    }
+    line = nearest;
+    throw Failure(
+        fmt::format("the header has no column {}; a line above the rows must name each of {}",
+                    fewest_lacking[0], fmt::join(columns_, ", ")));
+  }
+
+  // Gives the columns that the header lacks.
+  std::vector<std::string> place_columns() {
+    std::vector<std::string> lacking;
+    places_.clear();
+    for (const std::string& column : columns_) {
+      const std::string key = heading_key(column);
+      const auto found = std::ranges::find(header_, key, heading_key);
+      if (found == header_.end()) {
+        lacking.push_back(column);
+      } else if (std::ranges::count(header_, key, heading_key) > 1) {
+        throw Failure(fmt::format("the header has the column {} twice", column));
+      }
+      places_.push_back(static_cast<std::size_t>(found - header_.begin()));
+    }
+    return lacking;
+  }
+
+  Cells pick(Cells& cells) const {
+    while (cells.size() > header_.size() && cells.back().empty()) cells.pop_back();
+    if (cells.size() > header_.size() || cells.size() <= std::ranges::max(places_)) {
+      throw Failure(fmt::format("the row has {} cell{} and the header {}{}", cells.size(),
+                                cells.size() == 1 ? "" : "s", header_.size(),
+                                cells.size() > header_.size()
+                                    ? "; put a cell that holds the separator in double quotes"
+                                    : ""));
+    }
+    Cells picked;
+    for (const std::size_t place : places_) {
+      if (!is_utf8(cells[place])) throw Failure("the row is not UTF-8; save the file as CSV UTF-8");
+      picked.push_back(cells[place]);
+    }
+    return picked;
+  }
+
+  SheetCursor cursor_;
+  std::span<const std::string> columns_;
+  char separator_ = ',';
+  Cells header_;
+  std::vector<std::size_t> places_;  // in the header, by column
+};
+
+}  // namespace
+
+Sheet read_sheet(std::string_view text, std::span<const std::string> columns) {
+  if (text.find('\0') != std::string_view::npos) {
+    return {.error = "it is not plain text; save it as CSV UTF-8", .error_line = 1};
+  }
+  if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
+  SheetReader reader(text, columns);
+  try {
+    return {reader.read()};
+  } catch (const Failure& failure) {
+    return {.error = failure.what(), .error_line = reader.line};
+  }
+}
+
+}  // namespace gpol::load

@@ -75,6 +75,7 @@ class Printer {
     const std::string_view keyword = pieces_[begin].text;
     if (holds != Holds::Statements) {
       if (!shares_line(begin) && !shares_line(entry.end)) entry.family = "part";
+      if (pieces_[begin + 1].text == ":") entry.padded = begin + 2;  // a table's column
       entry.value = begin + (holds == Holds::Attributes ? 2 : 1);
     } else if (keywords::among(keywords::kEdits, keyword)) {
       entry.family = "edit";

@@ -126,8 +126,7 @@ template <Spelling keyword, ast::EditKind kind>
 using EditKey = StartKind<keyword, ast::Edit, kind>;
 using Field = Into<&ast::Edit::fields, Word>;
 struct OneField : Then<Field, "a field"> {};
-struct FieldKey : Into<&ast::Edit::key, SameLine, Open<"[">, Expression, Need<Close<"]">, "`]`">> {
-};
+using FieldKey = Into<&ast::Edit::key, SameLine, Open<"[">, Expression, Need<Close<"]">, "`]`">>;
 struct Bound
     : Then<sor<Key<"<=">, Key<">=", &Builder::assign<&ast::Edit::kind, ast::EditKind::ClampMin>>>,
            "`<=` or `>=`"> {};

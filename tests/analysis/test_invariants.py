@@ -103,7 +103,40 @@ def test_a_node_range_gets_round_a_clamp(site, gpolc):
 
 def test_a_heterogeneous_job_is_shown(site, ruling):
     body = rule("job.gpus <= 3 or job.het_index == 1") + "invariant i: job.gpus <= 3"
-    assert ruling(site(body))["request"] == {"argv": ["--ntasks=1", ":", "--gres=gpu:4"]}
+    assert ruling(site(body))["request"] == {"argv": ["--ntasks=1", ":", "--gpus=4"]}
+
+
+@pytest.mark.parametrize("body, claim, status", [
+    (rule("job.time <= (previous.time ?? 1 h)"), "job.time <= (previous.time ?? 1 h)", "proved"),
+    (rule("job.time <= (previous.time ?? 1 h)"), "job.time <= 1 h", "broken"),
+    ('clamp time <= 1 h\nwhen event == "modify" { clamp time <= 1 h }\n', "job.time <= 1 h",
+     "proved"),
+    ('clamp time <= 1 h\nwhen event == "modify" { set time = 2 h }\n' + rule("job.time <= 2 h"),
+     "job.time <= 1 h", "broken"),
+    (rule("clock < 2030-01-01T08:00"), "(now ?? 2030-01-01) <= 2030-01-01", "proved"),
+    ("", 'weekday(clock) != "Sunday" or time_of_day(clock) < 18 h', "broken"),
+    ("", 'request.env["A"] != "b"', "broken"),
+    ("", '"FAIL" not in request.mail_types or request.requeue != false', "broken"),
+    ("", "(request.nice ?? 0) <= 5", "broken"),
+    ("", 'not contains(request.script ?? "", "sudo")', "broken"),
+    ("", "not given(capture(request.work_dir ?? '', '^/project/([^/]+)'))", "broken"),
+    ("", "(number(request.comment ?? '') ?? 0) < 5", "broken"),
+    ('partition "b" { nodes = ["small"] }\nreroute all ["b"]\n' + rule('event == "submit"'),
+     'partition == "b"', "proved"),
+    ('partition "b" { nodes = ["small"] }\nroute all ["b"]\n' + rule('event == "submit"'),
+     'partition == "b"', "broken"),
+])
+def test_updates_dates_and_the_rest_of_a_request(site, ruling, body, claim, status):
+    assert ruling(site(f"{body}invariant i: {claim}"))["status"] == status
+
+
+def test_a_table_is_known_and_split_text_is_not(site, ruling, tmp_path):
+    (tmp_path / "t.csv").write_text("account,gpus\nchem,2\nbio,3\n")
+    body = ('table t from "t.csv" { account: string, gpus: gpus }\n'
+            + rule("job.held.gpus <= (t[job.account].gpus ?? 1)"))
+    claims = ["job.held.gpus <= 3", "job.held.gpus <= 2", '"x" not in split(job.user, "y")']
+    statuses = [ruling(site(f"{body}invariant i: {claim}"))["status"] for claim in claims]
+    assert statuses[:2] == ["proved", "broken"] and statuses[2] != "proved"
 
 
 @pytest.mark.parametrize(

@@ -171,3 +171,18 @@ def test_a_rule_that_never_fails_can_still_refuse_a_job_of_too_many_allocations(
     for path in (old, new):
         path.write_text(path.read_text().replace("s[1-4]", "s[1-400]"))
     assert diff(old, new)["result"] != "same"
+
+
+COMPUTED = 'route all (if job.wants_gpus then ["b"] else [])'
+
+
+@pytest.mark.parametrize("old, new, result", [
+    ('route all ["b"]', 'reroute all ["b"]', "different"),
+    (COMPUTED, COMPUTED + "\nlet unused = 1", "same"),
+    (COMPUTED, COMPUTED.replace("wants_gpus", "interactive"), "different"),
+    ("", 'when event == "modify" { set comment = "changed" }', "different"),
+    ('set env["A"] = "b"', 'set env["A"] = "c"', "different"),
+])
+def test_reroutes_and_edits_of_updates_count(site, diff, old, new, result):
+    other = 'partition "b" { nodes = ["small"] }\n'
+    assert diff(site(other + old), site(other + new))["result"] == result

@@ -22,6 +22,11 @@ NUMBERS = {
     "threads_per_core": ["1", "2"],
     "time": ["10 min", "2 h"],
 }
+DATES = ["2031-06-30", "2031-06-30T08:00"]
+# These leave the job's shape alone.
+PLAIN = {"time_min": ["5 min"], "nice": ["0", "10"], "switches": ["1"], "switch_wait": ["1 h"],
+         "tmp": ["1 GB"], "begin": DATES, "deadline": DATES, "requeue": ["true", "false"],
+         **dict.fromkeys(["hold", "oversubscribe", "enforce_binding"], ["true"])}
 OTHERS = {
     "exclusive": ["set exclusive = true"],
     "gpu_type": ['set gpu_type = "fast"', 'default gpu_type = "fast"', 'set gpu_type = "slice"'],
@@ -30,7 +35,13 @@ OTHERS = {
     "gres": ['add gres { "nvme": 10 }', 'remove gres "nvme"'],
     **{field: [f'set {field} = "x"', f'default {field} = "y z"']
        for field in ["qos", "account", "reservation", "wckey", "mail_user", "comment",
-                     "admin_comment"]},
+                     "admin_comment", "name", "output", "error", "input", "network", "dependency"]},
+    **{field: [f"{verb} {field} = {value}" for verb in ("set", "default") for value in values]
+       for field, values in PLAIN.items()},
+    "prefer": ['set prefer = "ib"'],
+    "exclude": ['set exclude = "b1"', 'add exclude "s[1-4]"'],
+    "mail_types": ['add mail_types "END"'],
+    "env": ['set env["A"] = "b"'],
 }
 FIELDS = [*NUMBERS, *OTHERS]
 RELEASES = ["", "22.05", "24.11", "26.05"]
@@ -88,11 +99,11 @@ def random_argv(pick):
     return words
 
 
-def decide(gpolc, path, statements, lines, engine):
+def decide(gpolc, path, statements, requests, engine):
     path.write_text(HARDWARE + "\n".join(statements) + "\n")
     result = subprocess.run(
         [gpolc, "eval", path, "--batch", "-", "--engine", engine, "--no-suggestions"],
-        input="".join(json.dumps({"argv": argv}) + "\n" for argv in lines),
+        input="".join(json.dumps(request) + "\n" for request in requests),
         capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, (statements, result.stdout[:2000] + result.stderr)
     return [json.loads(line) for line in result.stdout.splitlines()]
@@ -103,9 +114,8 @@ def placed(decision):
     return {json.dumps({**job, "exact": None}) for job in decision["candidates"]}
 
 
-def resubmit(gpolc, folder, seed, jobs, engine="interp"):
-    """For each job that the seed's policy changes and accepts: what became of it, and the case."""
-    pick = random.Random(seed)
+def random_policy(pick, seed):
+    """Its edits, and the rest of it."""
     fields = [FIELDS[seed % len(FIELDS)], *pick.choices(list(NUMBERS), k=pick.choice([0, 1, 1, 3]))]
     pick.shuffle(fields)
     edits = [random_edit(pick, field) for field in fields]
@@ -114,12 +124,19 @@ def resubmit(gpolc, folder, seed, jobs, engine="interp"):
     release = pick.choice(RELEASES)
     naming = f', slurm = "{release}"' if release else ""
     rules.append(f'cluster "t" {{ default_partition = "new"{naming} }}')
+    return edits, rules
+
+
+def resubmit(gpolc, folder, seed, jobs, engine="interp"):
+    """For each job that the seed's policy changes and accepts: what became of it, and the case."""
+    pick = random.Random(seed)
+    edits, rules = random_policy(pick, seed)
     lines = [random_argv(pick) for _ in range(jobs)]
     path = folder / "site.gpol"
-    edited = [(argv, first)
-              for argv, first in zip(lines, decide(gpolc, path, edits + rules, lines, engine))
+    firsts = decide(gpolc, path, edits + rules, [{"argv": argv} for argv in lines], engine)
+    edited = [(argv, first) for argv, first in zip(lines, firsts)
               if first["verdict"] == "accept" and (first["edits"] or first["narrowings"])]
-    again = decide(gpolc, path, rules, [first["argv"] for _, first in edited], engine)
+    again = decide(gpolc, path, rules, [{"argv": first["argv"]} for _, first in edited], engine)
     for (argv, first), second in zip(edited, again):
         if second["verdict"] != "accept":
             broken = second["findings"][-1]["rule"]

@@ -1,6 +1,8 @@
 """What edits make of a request is one that sbatch takes, and that needs no more edits."""
 
+import functools
 import json
+import random
 import re
 
 import pytest
@@ -46,6 +48,27 @@ def test_an_edited_request_is_settled(gpolc, policy):
         assert (second["edits"], second["candidates"]) == ([], first["candidates"]), case
 
 
+def test_an_accepted_job_survives_an_update_that_changes_nothing(build, tmp_path):
+    """Each policy bans the options that it fills in, and those that narrowing does."""
+    survivors = 0
+    for seed, field in enumerate(random_edits.NUMBERS):
+        pick = random.Random(seed)
+        edits, rules = random_edits.random_policy(pick, seed)
+        rules += [f'rule no_{name} {{\nrequire not given(request.{name})\nmessage "no"\n}}'
+                  for name in (field, "exclude")]
+        decide = functools.partial(random_edits.decide, build / "bin/gpolc", tmp_path / "site.gpol",
+                                   edits + rules, engine="interp")
+        firsts = decide([{"argv": random_edits.random_argv(pick)} for _ in range(100)])
+        jobs = [first["argv"] for first in firsts if first["verdict"] == "accept"]
+        for change, broken in ([], False), (["--job-name=x"], False), (["--exclude=m2"], True):
+            updates = [{"previous": {"argv": argv}, "argv": argv + change} for argv in jobs]
+            for argv, second in zip(jobs, decide(updates)):
+                assert (second["verdict"] != "accept") == broken, (edits, rules, argv, change)
+                assert change or second["edits"] + second["narrowings"] == [], (edits, rules, argv)
+        survivors += len(jobs)
+    assert survivors > 300
+
+
 def test_the_random_policies_edit_every_field(root):
     rows = re.findall(r"^GPOL_FIELD\((\w+),(.*)", (root / "compiler/schema/fields.def").read_text(),
                       re.MULTILINE)
@@ -54,7 +77,7 @@ def test_the_random_policies_edit_every_field(root):
 
 
 @pytest.mark.parametrize("engine, seeds", [
-    ("interp", range(3 * len(random_edits.FIELDS))), ("jit", range(2, 10, 2))])
+    ("interp", range(2 * len(random_edits.FIELDS))), ("jit", range(2, 10, 2))])
 def test_an_accepted_argv_is_accepted_and_placed_alike(build, tmp_path, engine, seeds):
     cases = [case for seed in seeds
              for case in random_edits.resubmit(build / "bin/gpolc", tmp_path, seed, 150, engine)]

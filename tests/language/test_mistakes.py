@@ -24,6 +24,16 @@ def given(values):
     (rule("given(request.time) or request.time > 2 h"), "E0205", "may be unset"),
     (rule('any(f in request.features: f == "ibb")'), "E0210", "`ib`"),
     (rule('{ "fsat": 1 }[job.gpu_type] == 1'), "E0210", "`fast`"),
+    (rule('capture(job.user, "a") == "a"'), "E0211", "no group"),
+    (rule('weekday(clock) == "sunday"'), "E0210", "`Sunday`"),
+    (rule("job.time <= previous.time"), "E0205", "given(previous.time)"),
+    ('add mail_types "end"', "E0210", "`END`"),
+    ('set env = { "A": "b" }', "E0311", 'set env["NAME"]'),
+    ('set env["A=B"] = "c"', "E0311", "nor hold `=`"),
+    ('set script = "x"', "E0311", "not a field that can be edited"),
+    ("reroute all [partition]", "E0209", "once the job has a partition"),
+    ('table t from "t.csv" { a: date }', "E0203", "its key"),
+    ('table t from "t.csv" { a: string }\nlet x = t["k"].b', "E0202", "no column `b`"),
     ("charge c in SU = 1", "E0206", "unit SU"),
     ("unit SU\ncharge c in SU = 2 SUs", "E0206", "did you mean `SU`"),
     ("fact load: int = 0.5", "E0203", "whole number"),
@@ -32,7 +42,6 @@ def given(values):
     ('add gres "nvme:1,gpu:1"', "E0311", "gpus_per_node"),
     ('node "n" { count = 1, cores = 1, memory = 1 GB, features = ["a,b"] }', "E0309", '"a", "b"'),
     (given('user = "ana", user = "bo"'), "E0304", "given twice"),
-    (given("now = 2027-06-30 + 23 h"), "E0209", "time of day"),
 ])
 def test_a_mistake_is_named(gpolc, policy, statements, code, words):
     result = gpolc("check", policy(statements))

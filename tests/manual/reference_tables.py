@@ -12,6 +12,7 @@ TYPES = {
     "Flag": "bool", "Maybe": "bool?", "Name": "string", "Text": "string?", "Date": "date?",
     "List": "[string]", "Map": "map",
 }
+ALWAYS_SET = {"clock": "date"}
 
 # What the compiler works out from the slots, and so has no row among them.
 DERIVED = {
@@ -25,7 +26,10 @@ DERIVED = {
         ("job.license_counts", "map", "The count of each licence named"),
         ("job.wants_gpus", "bool", "Asks for at least one GPU, in any way"),
     ],
-    "request": [("request.license_counts", "map", "The count of each licence named")],
+    "request": [
+        ("request.license_counts", "map", "The count of each licence named"),
+        ("request.gpu_types", "[string]", "The GPU types named"),
+    ],
 }
 
 
@@ -61,7 +65,7 @@ def slot_table(name: str) -> str:
 
 def field_rows(prefix: str, *views: str) -> list[tuple[str, str, str]]:
     fields = [r for r in slots("fields.def") if r[1] in views]
-    return [(prefix + r[0], type_of(r[2], r[3]), r[8]) for r in fields]
+    return [(prefix + r[0], ALWAYS_SET.get(r[0]) or type_of(r[2], r[3]), r[8]) for r in fields]
 
 
 def request_table() -> str:

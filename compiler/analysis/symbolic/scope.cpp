@@ -50,10 +50,11 @@ void Scope::cover_every_request() {
   const Term two_types = terms.less(terms.number(1), terms.length(field[Field::gpu_types]));
   const Term untyped = terms.no(terms.is_set(field[Field::gpu_type]));
   assumed = terms.implies(field[Field::several_gpu_types], terms.all({two_types, untyped}));
-  const Term since_midnight = terms.op(ir::Op::Sub, field[Field::clock], field[Field::now]);
-  const Term same_day = terms.all(
-      {terms.is_set(since_midnight), terms.less(since_midnight, terms.number(kMinutesPerDay))});
-  terms.note(field[Field::clock], terms.implies(terms.is_set(field[Field::now]), same_day));
+  const Term day = terms.number(kMinutesPerDay);
+  const Term midnight =
+      terms.op(ir::Op::Mul, terms.op(ir::Op::FloorDiv, field[Field::clock], day), day);
+  terms.note(field[Field::clock], terms.implies(terms.is_set(field[Field::now]),
+                                                terms.equal(field[Field::now], midnight)));
   // The features are those that the constraint names.
   const Term features = terms.length(field[Field::features]);
   terms.note(features,

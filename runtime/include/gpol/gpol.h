@@ -128,7 +128,7 @@ bool gpol_request_set_groups(gpol_request* request, size_t count, const char* co
 /* The account of a job that names none. */
 bool gpol_request_set_account(gpol_request* request, const char* account);
 bool gpol_request_set_fact(gpol_request* request, const char* name, const char* value);
-/* YYYY-MM-DD, or "today" for the local date. The library reads no clock unless it is asked to. */
+/* YYYY-MM-DD or YYYY-MM-DDTHH:MM, or "today" for the present. Without it, `now` is unset. */
 bool gpol_request_set_now(gpol_request* request, const char* date);
 bool gpol_request_set_interactive(gpol_request* request, bool interactive);
 /* Who submits or changes the job, if that is not its user. */

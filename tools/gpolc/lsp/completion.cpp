@@ -153,9 +153,22 @@ class Completer {
             field.description);
       }
     }
+    if (at_.path == "." && !at_.before.empty() && at_.before.back() == "]") add_columns();
     if (at_.path == "options.") add_declared(Use::Option, ItemKind::Field);
     if (at_.path == "facts.") add_declared(Use::Fact, ItemKind::Field);
     if (at_.path == "charges.") add_declared(Use::Charge, ItemKind::Field);
+  }
+
+  // Of the tables that the statement names.
+  void add_columns() {
+    for (const ast::Stmt& statement : policy_.tree.stmts) {
+      const auto* table = std::get_if<ast::Table>(&statement.node);
+      if (table == nullptr || std::ranges::count(at_.before, table->name.text) == 0) continue;
+      for (const auto& [name, type] : table->columns) {
+        add(name.text, ItemKind::Field,
+            std::string(policy_.sources.text(type.span)) + ", optional");
+      }
+    }
   }
 
   void add_openers() {

@@ -6,12 +6,12 @@ endif
 syntax keyword gpolStatement gpol import let fn option fact unit when rule exempt charge test
 syntax keyword gpolStatement invariant default set clamp clear add remove notice require message
 syntax keyword gpolStatement hint error reason until submit script
-syntax keyword gpolStatement expect mode route nextgroup=gpolOutcome skipwhite
+syntax keyword gpolStatement expect mode route reroute nextgroup=gpolOutcome skipwhite
 syntax keyword gpolOperator and or not in if then else
 syntax keyword gpolConstant true false unlimited
 
 syntax match gpolOutcome /\v<(accept|reject|(no\s+)?warn|audit|deny|all|first)>\(@!/ contained
-syntax match gpolRoot /\v<(job|request|node|gpu|partition|options|facts|charges|edited|event|actor|now)>/
+syntax match gpolRoot /\v<(job|request|node|gpu|partition|options|facts|charges|edited|event|actor|now|clock|previous)>/
 syntax match gpolStatement /\v<(cluster|gpu|node|partition|qos)\ze\s+["']/
 syntax match gpolStatement /\<given\>/
 syntax match gpolFunction /\<\h\w*\ze(/
@@ -19,7 +19,8 @@ syntax match gpolMember /\.\h\w*/
 syntax match gpolNumber /\v<\d+(\.\d+)?/ nextgroup=gpolUnit skipwhite
 syntax match gpolUnit /\v\h\w*>[.([]@!([*/]\h\w*>[.([]@!)*/ contained
       \ contains=gpolStatement,gpolOperator
-syntax match gpolDate /\v<\d{4}-\d\d-\d\d>/
+syntax match gpolDate /\v<\d{4}-\d\d-\d\d%(T\d\d:\d\d)?>/
+syntax match gpolStatement /\v^\s*\zstable\ze\s+\w|<from\ze\s+"/
 
 syntax region gpolString start=/"/ end=/"\|$/ contains=gpolEscape,gpolInterpolation
 syntax region gpolString start=/'/ end=/'\|$/

@@ -26,6 +26,7 @@ enum class Use { Value, Function, Option, Fact, Charge, Rule, Unit, Quoted };
 std::optional<std::pair<Use, const ast::Word*>> declared_by(const ast::Stmt& statement) {
   const auto* node = &statement.node;
   if (const auto* it = std::get_if<ast::Let>(node)) return {{Use::Value, &it->name}};
+  if (const auto* it = std::get_if<ast::Table>(node)) return {{Use::Value, &it->name}};
   if (const auto* it = std::get_if<ast::Function>(node)) return {{Use::Function, &it->name}};
   if (const auto* it = std::get_if<ast::Charge>(node)) return {{Use::Charge, &it->name}};
   if (const auto* it = std::get_if<ast::Rule>(node)) return {{Use::Rule, &it->name}};
@@ -65,7 +66,7 @@ class Completer {
     if (keywords::among(keywords::kEdits, first) &&
         (second_word || (first == "clear" && last == ",")))
       return add_edit_fields();
-    if (first == "route" && second_word) return add_words({"all", "first"});
+    if ((first == "route" || first == "reroute") && second_word) return add_words({"all", "first"});
     if (first == "mode") return add_words({"deny", "warn", "audit"});
     if (first == "error") return add_list(kSlurmErrors);
     if (first == "exempt" || (first == "expect" && names_rules()))
@@ -152,12 +153,26 @@ class Completer {
             field.description);
       }
     }
+    if (at_.path == "." && !at_.before.empty() && at_.before.back() == "]") add_columns();
     if (at_.path == "options.") add_declared(Use::Option, ItemKind::Field);
     if (at_.path == "facts.") add_declared(Use::Fact, ItemKind::Field);
     if (at_.path == "charges.") add_declared(Use::Charge, ItemKind::Field);
   }
 
+  // Of the tables that the statement names.
+  void add_columns() {
+    for (const ast::Stmt& statement : policy_.tree.stmts) {
+      const auto* table = std::get_if<ast::Table>(&statement.node);
+      if (table == nullptr || std::ranges::count(at_.before, table->name.text) == 0) continue;
+      for (const auto& [name, type] : table->columns) {
+        add(name.text, ItemKind::Field,
+            std::string(policy_.sources.text(type.span)) + ", optional");
+      }
+    }
+  }
+
   void add_openers() {
+    if (at_.block == "table") return;
     if (at_.block == "rule") return add_list(keywords::kRuleClauses);
     if (at_.block == "exempt") return add_list(keywords::kExemptClauses);
     if (at_.block == "test") return add_list(keywords::kTestClauses);

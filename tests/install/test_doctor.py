@@ -146,6 +146,27 @@ def test_a_plugin_after_gpol(site):
     assert "lua runs after gpol" in site.assert_well()
 
 
+def test_a_comparison_with_an_old_filter(site):
+    def faults():
+        return re.findall(r"^fault +(.*)", site.doctor("--shadow").stdout, re.M)
+
+    site.configure("JobSubmitPlugins=gpol,lua,gpol_after")
+    assert "lua runs after gpol" in site.assert_well()
+    (site.plugins / "job_submit_gpol_after.so").unlink()
+    site.fault("job_submit_gpol_after.so is not in PluginDir")
+    site.build()
+    site.write(site.policy.with_name("shadow"), "")
+    assert faults() == ["there is no decision log, so gpolc compare will have nothing to read"]
+    settings = site.policy.with_name("gpol.conf")
+    site.write(settings, "Log=/nowhere/log\nQuote=perhaps\n")
+    assert faults() == [f"{settings}:2: Quote=perhaps: write yes or no",
+                        "the user root cannot write the decision log /nowhere/log"]
+    site.write(settings, "Log=log.jsonl\n")
+    assert "gpol is compared with lua" in site.assert_well("--shadow")
+    site.configure("JobSubmitPlugins=gpol_after,lua,gpol")
+    assert faults() == ["gpol_after comes before gpol in JobSubmitPlugins, so nothing is compared"]
+
+
 def test_the_line_for_systemd_names_a_slurm_that_is_only_on_the_path(site):
     assert f"gpol-slurm-build --slurm-prefix {site.slurm}\n" in site.assert_well()
 

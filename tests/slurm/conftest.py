@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -17,6 +18,7 @@ class Controller:
 
     def __init__(self, folder):
         self.folder = folder
+        self.decision_log = None  # for a test that turns it on
         # What a process needs in order to find this controller and its clients.
         self.env = {
             "PATH": f"{folder}/bin:{os.environ['PATH']}",
@@ -54,6 +56,26 @@ class Controller:
 
     def log(self):
         return (self.folder / "slurmctld.log").read_text(errors="replace")
+
+    def logged_after(self, change, pattern):
+        """Makes a change to the policy's files, and waits for the controller to notice."""
+        before = len(self.log())
+        change()
+        deadline = time.monotonic() + 60
+        while not re.search(pattern, self.log()[before:]):
+            assert time.monotonic() < deadline, self.log()[before:]
+            time.sleep(0.1)
+        return self.log()[before:]
+
+    def decisions(self, count):
+        """Waits until the decision log has just so many lines, and gives them."""
+        deadline = time.monotonic() + 30
+        text = ""
+        while text.count("\n") < count and time.monotonic() < deadline:
+            time.sleep(0.05)
+            text = self.decision_log.read_text() if self.decision_log.exists() else ""
+        assert text.count("\n") == count, text
+        return [json.loads(line) for line in text.splitlines()]
 
 
 @pytest.fixture(scope="session")

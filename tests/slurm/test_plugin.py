@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
@@ -51,17 +50,6 @@ def held(slurm, *options):
 
 def update(slurm, job_id, *changes):
     return slurm.run("scontrol", "update", f"JobId={job_id}", *changes).returncode == 0
-
-
-def logged_after(slurm, change, pattern):
-    """Makes a change to the policy's files, and waits for the controller to notice."""
-    before = len(slurm.log())
-    change()
-    deadline = time.monotonic() + 60
-    while not re.search(pattern, slurm.log()[before:]):
-        assert time.monotonic() < deadline, slurm.log()[before:]
-        time.sleep(0.1)
-    return slurm.log()[before:]
 
 
 class TestTuring:
@@ -194,7 +182,7 @@ class TestOwnPolicy:
 
     def load(self, slurm, rules, pattern="job_submit/gpol: loaded"):
         path = slurm.folder / "gpol/rules.gpol"
-        return logged_after(slurm, lambda: path.write_text(f"gpol 1\n{rules}\n"), pattern)
+        return slurm.logged_after(lambda: path.write_text(f"gpol 1\n{rules}\n"), pattern)
 
     def test_a_reload_and_a_broken_one(self, slurm):
         self.load(slurm, 'rule short { require job.time <= 1 h message "an hour" }')
@@ -280,12 +268,12 @@ class TestOwnPolicy:
     def test_shadow_mode(self, slurm):
         self.load(slurm, 'rule short { require job.time <= 1 h message "an hour" }')
         marker = slurm.folder / "gpol/shadow"
-        logged_after(slurm, marker.touch, "shadow mode")
+        slurm.logged_after(marker.touch, "shadow mode")
         assert slurm.job(slurm.submit("-H"))["TimeLimit"] == "UNLIMITED"
         slurm.submit("-H", "-t61")
         lines = re.findall(r"job_submit/gpol: shadow (\{.*)", slurm.log())
         assert [json.loads(line)["decision"]["verdict"] for line in lines] == ["accept", "reject"]
-        logged_after(slurm, marker.unlink, "enforcing")
+        slurm.logged_after(marker.unlink, "enforcing")
         assert "an hour" in refusal(slurm, "-t61")
 
 

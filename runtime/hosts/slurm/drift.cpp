@@ -46,8 +46,10 @@ void Drift::name_lacking(const Cluster& cluster, const Hardware& hardware) {
   for (const std::string& name : hardware.partitions) {
     if (std::ranges::count(cluster.partitions, name, &Partition::name) == 0 &&
         named_partitions_.insert(name).second) {
-      controller_.log(fmt::format("the policy lacks Slurm's partition {}, so a job that names it "
-                                  "is rejected", printable(name)));
+      controller_.log(
+          fmt::format("the policy lacks Slurm's partition {}, so a job that names it "
+                      "is rejected",
+                      printable(name)));
     }
   }
   // A class that gives only a count could be any nodes.
@@ -62,9 +64,10 @@ void Drift::name_lacking(const Cluster& cluster, const Hardware& hardware) {
     if (!declared.contains(name) && named_nodes_.insert(name).second) lacking.push_back(name);
   }
   if (lacking.empty()) return;
-  controller_.log(fmt::format("the policy lacks Slurm's node{} {}, so no rule keeps a job from "
-                              "running there", lacking.size() == 1 ? "" : "s",
-                              printable(compress_hosts(lacking))));
+  controller_.log(
+      fmt::format("the policy lacks Slurm's node{} {}, so no rule keeps a job from "
+                  "running there",
+                  lacking.size() == 1 ? "" : "s", printable(compress_hosts(lacking))));
 }
 
 void Drift::name_lacking_partitions(const Cluster& cluster, const std::vector<Counted>& named) {
@@ -102,9 +105,10 @@ void Drift::catch_up(const Cluster& cluster, bool excludes) {
     }
   }
   if (!unnamed.empty()) {
-    controller_.log(fmt::format("Slurm lacks the policy's host{} {}, which no job will be told to "
-                                "exclude", unnamed.size() == 1 ? "" : "s",
-                                printable(compress_hosts(unnamed))));
+    controller_.log(
+        fmt::format("Slurm lacks the policy's host{} {}, which no job will be told to "
+                    "exclude",
+                    unnamed.size() == 1 ? "" : "s", printable(compress_hosts(unnamed))));
   }
   const auto free_text = [&](void* text) { host.free_memory(&text); };
   const std::unique_ptr<char, decltype(free_text)> all(

@@ -67,7 +67,9 @@ class Call {
     if (!concerns && !(copy && compares())) return {};
     if (!copy) {
       controller_.log(fmt::format("this controller cannot copy a job's record, so an update by "
-                                  "uid {} cannot be checked: rule gpol.update", sender), true);
+                                  "uid {} cannot be checked: rule gpol.update",
+                                  sender),
+                      true);
       if (shadow_) return {};
       return {host.error_code("not_supported"),
               "this job cannot be changed; cancel it and submit it again"};
@@ -89,13 +91,16 @@ class Call {
     // The job's note could not follow, so later updates would be checked without the list.
     if (changes.job_size_str != nullptr && (!shadow_ || check_->logs())) {
       check_->record();
-      return end(refuse_update("a list of node counts can only be submitted; give a count or a range"), asked);
+      return end(
+          refuse_update("a list of node counts can only be submitted; give a count or a range"),
+          asked);
     }
     if (const std::optional<Answer> answer = check_->conclude(shadow_)) return end(*answer, asked);
     Descriptor edited = asked;
     const std::string_view message = check_->apply(edited);
     add_changes(asked, edited, changes);
-    const Answer answer = end(finish_update(job, edited, changes).value_or(Answer{0, message}), edited);
+    const Answer answer =
+        end(finish_update(job, edited, changes).value_or(Answer{0, message}), edited);
     if (!shadow_ && answer.code == 0) controller_.write(changes, original);
     return answer;
   }
@@ -177,10 +182,12 @@ class Call {
     }
     Descriptor taken = changes;
     spell_out_resources(taken, &job, release, check_->texts);
-    if (const auto lost = check_->lost_edit(edited, Update(job, taken, false, release).job_after())) {
+    if (const auto lost =
+            check_->lost_edit(edited, Update(job, taken, false, release).job_after())) {
       return refuse_update(check_->texts.next() = fmt::format(
                                "the site's policy edits the job's {} in a way that an update "
-                               "cannot; cancel the job and submit it again", info(*lost).name));
+                               "cannot; cancel the job and submit it again",
+                               info(*lost).name));
     }
     if (check_->cluster().hard_limits) {
       if (may_multiply_cpus(check_->cluster(), job, changes)) {
@@ -245,8 +252,8 @@ class Call {
   bool shadow_;
   DecisionLog& log_;
   Comparison& comparison_;
-  std::uint32_t id_ = 0;     // of the job that is being updated
-  std::string_view reason_;  // for refusing an update that the policy accepts
+  std::uint32_t id_ = 0;           // of the job that is being updated
+  std::string_view reason_;        // for refusing an update that the policy accepts
   std::unique_ptr<SentJob> sent_;  // if the job is to be compared
   const void* original_ = nullptr;
 };

@@ -58,10 +58,9 @@ void write_request(JsonWriter& json, const Request& request, bool contents) {
   write_text("user", Field::user);
   write_names(json, "groups", request.items(Field::groups));
   write_text("account", Field::default_account);
-  const std::int64_t now = request.number(Field::now);
-  const std::int64_t minutes = now - midnight_of(now);
-  json.key("now").text(
-      fmt::format("{}T{:02}:{:02}", format_date(midnight_of(now)), minutes / 60, minutes % 60));
+  std::string now = format_date(request.number(Field::now), 'T');
+  if (now.find('T') == std::string::npos) now += "T00:00";
+  json.key("now").text(now);
   json.key("interactive").truth(request.has(Field::interactive));
   json.key("event").text(request.has(Field::event) ? request.text(Field::event) : "submit");
   write_text("actor", Field::actor);
@@ -82,7 +81,8 @@ std::string logged_decision(const engine::Report& report, bool contents) {
   }
   engine::Report shown = report;
   for (engine::FieldEdit& edit : shown.edits) {
-    if (edit.field == Field::env) edit.value = "";
+    if (edit.field == Field::env && edit.value)
+      edit.value = edit.value->substr(0, edit.value->find('='));
   }
   return to_json(shown);
 }

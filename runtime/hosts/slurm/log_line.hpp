@@ -13,7 +13,7 @@ namespace gpol::slurm {
 
 // Throughout, `contents` says that the site has asked for scripts and environments.
 
-// The decision as JSON, without the value of an edit of the environment unless `contents`.
+// The decision as JSON, where an edit of the environment has only its name unless `contents`.
 std::string logged_decision(const engine::Report& report, bool contents);
 
 // A JSON object that is not yet closed.

@@ -105,7 +105,7 @@ bool is_empty_range(std::uint32_t least, std::uint32_t most) {
 }  // namespace
 
 [[gnu::cold]] void note_for_updates(const Controller& controller, const Job& job,
- const FieldSet& read, void* original) {
+                                    const FieldSet& read, void* original) {
   for (const char* const& variable : job.variables()) {
     if (variable != nullptr && std::string_view(variable).starts_with(kNote)) {
       controller.replace_text(const_cast<char*&>(variable), "SPANK__GPOL_IGNORED=");

@@ -58,7 +58,8 @@ class Update {
   [[nodiscard]] Descriptor job_after() const { return with(changes_); }
 
   // Slurm applies an update field by field, and keeps what it has done when it refuses one. These
-  // are the jobs that it might leave, as far as they differ to a policy that reads these rare fields.
+  // are the jobs that it might leave, as far as they differ to a policy that reads these rare
+  // fields.
   [[nodiscard]] std::vector<Descriptor> jobs_halfway(const FieldSet& read) const;
 
  private:

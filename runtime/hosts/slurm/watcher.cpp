@@ -14,7 +14,13 @@
 namespace gpol::slurm {
 
 Watcher::Watcher(const Controller& controller, DecisionLog& log, Comparison& comparison)
-    : controller_(controller), log_(log), comparison_(comparison), drift_(controller), slurm_conf_(controller.host.conf != nullptr ? controller.host.conf : ""), path_(PATH_MAX, '\0'), reloader_(nullptr, gpol_reloader_free) {
+    : controller_(controller),
+      log_(log),
+      comparison_(comparison),
+      drift_(controller),
+      slurm_conf_(controller.host.conf != nullptr ? controller.host.conf : ""),
+      path_(PATH_MAX, '\0'),
+      reloader_(nullptr, gpol_reloader_free) {
   gpol_slurm_policy_path(controller.host.conf, path_.data(), path_.size());
   path_.resize(path_.find('\0'));
   reloader_.reset(gpol_reloader_new(path_.c_str(), 0));
@@ -80,8 +86,10 @@ void Watcher::look_at_policy() {
                       controller_.release.name() + ", which this controller runs");
     }
     if (controller_.host.set_environment == nullptr && check->rare_fields().any()) {
-      controller_.log("the plugin is too old to show the policy all that it reads; run "
-                      "gpol-slurm-build, and restart the controller", true);
+      controller_.log(
+          "the plugin is too old to show the policy all that it reads; run "
+          "gpol-slurm-build, and restart the controller",
+          true);
     }
     if (const char* reason = gpol_policy_fallback_reason(policy.get())) {
       controller_.log(std::string("using the interpreter: ") + reason);
@@ -123,7 +131,8 @@ void Watcher::look_at_hardware() {
     looks_until_hardware_ = 3;
   }
   Hardware configured;
-  if (looks_until_hardware_ > 0 && --looks_until_hardware_ == 0) configured = read_hardware(slurm_conf_);
+  if (looks_until_hardware_ > 0 && --looks_until_hardware_ == 0)
+    configured = read_hardware(slurm_conf_);
   const std::scoped_lock lock(mutex);
   drift_.name_lacking(check->cluster(), configured);
   drift_.tick();

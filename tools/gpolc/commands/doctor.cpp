@@ -114,7 +114,8 @@ class DoctorCommand : public Command {
       if (names("gpol_after") && i < place_of("gpol_after") && is_shadowing()) {
         fine("gpol is compared with " + name);
       } else {
-        note(name + " runs after gpol, so its edits are not checked; put gpol last in JobSubmitPlugins");
+        note(name +
+             " runs after gpol, so its edits are not checked; put gpol last in JobSubmitPlugins");
       }
     }
   }
@@ -264,7 +265,8 @@ class DoctorCommand : public Command {
     try {
       settings = readers::slurm::read_plugin_conf(path);
     } catch (const Failure& failure) {
-      if (doctor::is_file(site_.policy)) fault(failure.what(), "make it a readable file, or delete it");
+      if (doctor::is_file(site_.policy))
+        fault(failure.what(), "make it a readable file, or delete it");
       return;
     }
     if (doctor::is_file(path)) check_readable(site_.user, path);

@@ -95,9 +95,8 @@ void Disagreements::group_refusals(std::vector<DisagreementGroup>& groups) const
       best = trait;
     }
     const char* const noun = is_update ? "update" : "job";
-    const std::string cause = best.empty()
-                                  ? fmt::format("no one option sets the {} apart", noun)
-                                  : fmt::format("it accepted no {} with {}", noun, best);
+    const std::string cause = best.empty() ? fmt::format("no one option sets the {} apart", noun)
+                                           : fmt::format("it accepted no {} with {}", noun, best);
     const auto [group, is_new] = by_cause.try_emplace(cause, refusal);
     if (!is_new) group->second.count += refusal.count;
     group->second.cause = cause;
@@ -109,9 +108,8 @@ std::vector<DisagreementGroup> Disagreements::groups() const {
   std::vector<DisagreementGroup> all;
   group_refusals(all);
   for (const auto& entry : groups_) all.push_back(entry.second);
-  std::ranges::stable_sort(all, {}, [](const DisagreementGroup& group) {
-    return std::tuple(group.kind, -group.count);
-  });
+  std::ranges::stable_sort(
+      all, {}, [](const DisagreementGroup& group) { return std::tuple(group.kind, -group.count); });
   return all;
 }
 

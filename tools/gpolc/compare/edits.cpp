@@ -62,7 +62,8 @@ JobOptions respelled(JobOptions options) {
 
 void forget_gpu_type(JobOptions& options, const std::string& type) {
   for (auto& [name, value] : options) {
-    if (name.starts_with("--gpus") && value.starts_with(type + ":")) value.erase(0, type.size() + 1);
+    if (name.starts_with("--gpus") && value.starts_with(type + ":"))
+      value.erase(0, type.size() + 1);
   }
 }
 
@@ -70,7 +71,8 @@ void forget_gpu_type(JobOptions& options, const std::string& type) {
 void forget_node_range(const LoggedJob& job, JobOptions& ours, JobOptions& theirs) {
   const JobOptions sent = respelled(options_of(job.argv));
   const bool is_edited = job.edits.contains("nodes");
-  if (value_in(theirs, "--nodes") != (is_edited ? job.edits.at("nodes") : value_in(sent, "--nodes"))) {
+  if (value_in(theirs, "--nodes") !=
+      (is_edited ? job.edits.at("nodes") : value_in(sent, "--nodes"))) {
     return;
   }
   ours.erase("--nodes");

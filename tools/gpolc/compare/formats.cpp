@@ -32,7 +32,8 @@ std::vector<std::string> words_for(const std::vector<std::string>& names, const 
   for (const std::string& name : names) {
     const auto found = left.find(name);
     if (found == left.end()) continue;
-    words.push_back(found->second.empty() && name.starts_with("--") ? name : name + "=" + found->second);
+    words.push_back(found->second.empty() && name.starts_with("--") ? name
+                                                                    : name + "=" + found->second);
   }
   return words;
 }
@@ -65,7 +66,8 @@ std::string comparison_text(const Disagreements& found, const UncomparedLines& l
   const std::vector<DisagreementGroup> groups = found.groups();
   for (const auto& [kind, key, title] : kDisagreementNames) {
     if (found.count(kind) == 0) continue;
-    text += paint(Style::Bold, fmt::format("{}: {}", title, counted(found.count(kind), "job"))) + "\n";
+    text +=
+        paint(Style::Bold, fmt::format("{}: {}", title, counted(found.count(kind), "job"))) + "\n";
     for (const DisagreementGroup& group : groups) {
       if (group.kind == kind) text += group_text(group);
     }

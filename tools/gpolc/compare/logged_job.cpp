@@ -26,13 +26,15 @@ JobOptions read_left_job(const LogJson& left) {
 
 void read_logged_decision(const LogJson& decision, LoggedJob& job) {
   for (const LogJson& finding : decision.at("findings")) {
-    if (!job.rule.empty() || (finding.at("mode") != "deny" && finding.at("mode") != "error")) continue;
+    if (!job.rule.empty() || (finding.at("mode") != "deny" && finding.at("mode") != "error"))
+      continue;
     finding.at("rule").get_to(job.rule);
     finding.at("message").get_to(job.message);
   }
   for (const LogJson& edit : decision.at("edits")) {
     const LogJson& value = edit.at("value");
-    job.edits[edit.at("field").get<std::string>()] = value.is_null() ? "" : value.get<std::string>();
+    job.edits[edit.at("field").get<std::string>()] =
+        value.is_null() ? "" : value.get<std::string>();
   }
   for (const LogJson& narrowing : decision.at("narrowings")) {
     job.narrowings.emplace(narrowing.at("kind").get<std::string>(),
@@ -48,7 +50,8 @@ std::optional<LoggedJob> read_log_object(const LogJson& line) {
   line.at("policy").get_to(job.policy);
   if (!line.contains("old")) return std::nullopt;
   job.interactive = request.value("interactive", false);
-  if (request.contains("previous")) request.at("previous").at("argv").get_to(job.previous.emplace());
+  if (request.contains("previous"))
+    request.at("previous").at("argv").get_to(job.previous.emplace());
   if (line.contains("reason")) {
     job.rule = "gpol.update";
     line.at("reason").get_to(job.message);

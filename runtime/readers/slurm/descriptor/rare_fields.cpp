@@ -66,7 +66,8 @@ void read_rare_fields(const Descriptor& job, const FieldSet& wanted, Request& re
   }
   for (const auto& moment : kRareMoments) {
     const std::int64_t seconds = std::min(job.*moment.member, kMaxDate * 60);
-    if (wants(moment.field) && seconds > 0) request.set_number(moment.field, to_local_date(seconds));
+    if (wants(moment.field) && seconds > 0)
+      request.set_number(moment.field, to_local_date(seconds));
   }
   if (wants(Field::mail_types) && is_set(job.mail_type)) {
     for (std::size_t bit = 0; bit < kMailTypes.size(); ++bit) {
@@ -75,7 +76,8 @@ void read_rare_fields(const Descriptor& job, const FieldSet& wanted, Request& re
   }
   if (wants(Field::requeue) && is_set(job.requeue)) request.set_number(Field::requeue, job.requeue);
   if (wants(Field::hold) && job.priority == 0) request.set_number(Field::hold, 1);
-  if (wants(Field::oversubscribe) && job.shared == kOversubscribe && !request.has(Field::exclusive)) {
+  if (wants(Field::oversubscribe) && job.shared == kOversubscribe &&
+      !request.has(Field::exclusive)) {
     request.set_number(Field::oversubscribe, 1);
   }
   if (wants(Field::arguments)) read_words(job, request);
@@ -102,7 +104,8 @@ void read_rare_fields(const Descriptor& job, const FieldSet& wanted, Request& re
   }
   for (const auto& moment : kRareMoments) {
     if (!differs(moment.field)) continue;
-    job.*moment.member = request.has(moment.field) ? from_local_date(request.number(moment.field)) : 0;
+    job.*moment.member =
+        request.has(moment.field) ? from_local_date(request.number(moment.field)) : 0;
   }
   if (differs(Field::mail_types)) {
     unsigned bits = 0;

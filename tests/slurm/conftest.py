@@ -74,7 +74,7 @@ class Controller:
         while text.count("\n") < count and time.monotonic() < deadline:
             time.sleep(0.05)
             text = self.decision_log.read_text() if self.decision_log.exists() else ""
-        assert text.count("\n") == count, text
+        assert text.count("\n") == count, text[-2000:]
         return [json.loads(line) for line in text.splitlines()]
 
 

@@ -33,7 +33,7 @@ when request.name == "alike" {
 FILTER = """
 function slurm_job_submit(job, partitions, uid)
   if job.time_limit == slurm.NO_VAL then job.time_limit = 30 end
-  if job.comment == "no" then return slurm.ERROR end
+  if job.comment == "no" or job.time_limit == 6 then return slurm.ERROR end
   if job.name == "alike" then
     job.cpus_per_task = 2
     job.account = "CHEM"
@@ -90,7 +90,7 @@ def compared(gpolc, slurm, lines):
 
 def test_narrowing_quotes_and_spelling_are_no_edits(gpolc, slurm):
     slurm.submit("-H", "-Jalike", "-N2", "--ntasks-per-node=2")
-    slurm.submit("-H", "-n4")
+    slurm.submit("-H", "-N1-2", "-n16")
     plain = slurm.submit("-H", "--gres=gpu:1", "-c8")
     slurm.submit("-H", "-Jnarrow", "--gres=gpu:1", "-c8")
     summary = compared(gpolc, slurm, 4)
@@ -104,7 +104,7 @@ def test_disagreements(gpolc, slurm):
     slurm.submit("-H", "-t300")
     for change in ("Nice=5", "TimeLimit=100", "TimeLimit=20", "Requeue=0"):
         slurm.run("scontrol", "update", f"JobId={job}", change)
-    slurm.run("sbatch", "-H", "-t5", ":", "-t6", "--comment=no", "--wrap=true")
+    slurm.run("sbatch", "-H", "-t5", ":", "-t6", "--wrap=true")
     slurm.run("sbatch", "-t300", "--comment=no", "--wrap=true")
     with ThreadPoolExecutor(8) as pool:
         for i in range(16):
@@ -112,7 +112,8 @@ def test_disagreements(gpolc, slurm):
 
     summary = compared(gpolc, slurm, 24)
     assert {(group["kind"], group["cause"]): group["count"] for group in summary["groups"]} == {
-        ("only_old_rejects", "it accepted no job with --comment"): 9,
+        ("only_old_rejects", "it accepted no job with --comment"): 8,
+        ("only_old_rejects", "it accepted no job with --time=00:06:00"): 1,
         ("only_old_rejects", "it accepted no update with --nice"): 1,
         ("only_gpol_rejects", "rule short"): 1,
         ("different_edits", "--output, env[TOKEN]"): 1,
@@ -120,7 +121,7 @@ def test_disagreements(gpolc, slurm):
     }
     lines = slurm.decisions(24)
     for line in lines:
-        refused = {"--comment=no", "--nice=5"} & set(line["request"]["argv"])
+        refused = {"--comment=no", "--nice=5", "--time=00:06:00"} & set(line["request"]["argv"])
         assert line["old"]["verdict"] == ("reject" if refused else "accept")
     assert lines[0]["old"]["message"] == "output is dropped"
     assert "secret" not in slurm.decision_log.read_text()

@@ -28,7 +28,7 @@ rule kind { when request.name == "kind" require (request.nice ?? 0) < 50 message
 rule wide { when request.name == "wide" require request.switches == 2 message "two" }
 rule reads {
   when request.name == "reads"
-  require request.output == "o" and request.error == "e" and request.input == "/dev/zero"
+  require request.output == "/o" and request.error == "/e" and request.input == "/dev/zero"
     and request.nice == 7 and request.hold and request.requeue == false and request.tmp == 0 MB
     and request.mail_types == ["END", "FAIL"] and request.begin == 2099-01-02T03:04
     and request.deadline == 2099-02-01 and request.switches == 2 and request.switch_wait == 3 min
@@ -50,7 +50,7 @@ when request.name == "edits" {
   set mail_types = ["FAIL"]
   set time_min = 10 min
   set enforce_binding = true
-  set exclude = "small1,gone1"
+  set exclude = "small1,small3"
   set env["MODE"] = "slow"
   set env["ADDED"] = "yes"
 }
@@ -147,7 +147,7 @@ def test_rotation_and_a_full_disk(slurm):
 
 
 def test_the_rest_of_a_request_is_read(slurm):
-    options = """-Jreads -oo -ee -i/dev/zero --nice=7 -H --no-requeue --tmp=0 --mail-type=end,fail
+    options = """-Jreads -o/o -e/e -i/dev/zero --nice=7 -H --no-requeue --tmp=0 --mail-type=end,fail
         --begin=2099-01-02T03:04 --deadline=2099-02-01 --switches=2@3 -dsingleton -s""".split()
     for mode, status in (("fast", 0), ("slow", 1)):
         result = slurm.run("sbatch", *options, "job.sh", "a", "b", "a", env={"MODE": mode})
@@ -198,9 +198,11 @@ def test_hardware_that_has_drifted(slurm):
     assert excluded() == "small[1-2]"
     assert slurm.run("sbatch", "--exclude=typo", "-G1", "-c8", "job.sh").returncode != 0
     scontrol("create", "NodeName=extra[1-2]", "CPUs=8", "State=FUTURE")
-    assert "extra1" in excluded()
+    waiting = slurm.submit("-H", "-G1", "-c8")
+    assert "extra1" in slurm.job(waiting)["ExcNodeList"]
     scontrol("delete", "NodeName=extra1")
     assert excluded() == "small[1-2]"
+    assert updated(slurm, waiting, "TimeLimit=5", "CPUsPerTask=6")
     scontrol("create", "PartitionName=late", "Nodes=large1")
     for _ in range(2):
         assert slurm.run("sbatch", "-plate", "job.sh").returncode != 0
@@ -214,16 +216,26 @@ def test_hardware_that_has_drifted(slurm):
 
 
 def test_settings_change_without_a_restart(slurm):
-    assert slurm.job(slurm.submit("-H"))["AdminComment"] == "gpol"
-    settings = f"log={slurm.decision_log} logscriptandenv=YES\nquote=no\n"
-    slurm.logged_after(lambda: (slurm.site / "gpol.conf").write_text(settings), "gpol: read ")
+    def change():
+        (slurm.site / "gpol.conf").write_text("log=log.jsonl logscriptandenv=YES\nquote=no\n")
+        (slurm.site / "policy.gpol").write_text(POLICY.replace("[1-3],extra1", "[1-3]"))
+
+    slurm.run("scontrol", "create", "NodeName=extra1", "CPUs=8", "State=FUTURE")
+    waiting = slurm.submit("-H", "-G1", "-c8")
+    slurm.run("scontrol", "delete", "NodeName=extra1")
+    assert slurm.job(waiting)["AdminComment"] == "gpol"
+    slurm.logged_after(change, "(?s)(?=.*gpol: read )(?=.*gpol: loaded)")
     result = slurm.run("sbatch", "--parsable", "-H", "job.sh", "a", env={"MODE": "fast"})
     assert "AdminComment" not in slurm.job(job := result.stdout.strip())
     assert updated(slurm, job, "Comment=later")
-    for line in slurm.decisions(3)[1:]:
+    before, *lines = slurm.decisions(3)
+    for line in lines:
+        assert line["policy"] != before["policy"]
         request = line["request"]
         assert (request["script"], request["arguments"]) == (SECRET, ["a"])
         assert request["env"]["MODE"] == "fast"
+    # It excludes a host that neither Slurm nor the policy has any more.
+    assert "extra1" in slurm.job(waiting)["ExcNodeList"] and updated(slurm, waiting, "TimeLimit=5")
 
 
 def test_a_plugin_that_was_built_for_an_earlier_gpol(controller, start_slurm, root, build, prefix,

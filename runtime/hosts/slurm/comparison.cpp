@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/report/json_writer.hpp"
+#include "hosts/slurm/drift.hpp"
 #include "hosts/slurm/update.hpp"
 
 namespace gpol::slurm {
@@ -113,9 +114,10 @@ std::optional<std::string> Comparison::describe(const Job& job, void* record) co
   std::uint32_t id = 0;
   const std::unique_ptr<void, void (*)(void*)> copy(host.copy_job(record, &id), host.free_job);
   if (!copy) return std::nullopt;
-  const Descriptor before = controller_.read(copy.get(), true);
+  Descriptor before = controller_.read(copy.get(), true);
   const bool started = host.has_started(record);
   readers::slurm::TextPool texts;
+  before.exc_nodes = without_lost_hosts(controller_, before.exc_nodes, {}, texts);
   spell_out_resources(left, &before, controller_.release, texts);
   add_implied_changes(controller_, copy.get(), before, started, left);
   const Update update(before, left, started, controller_.release);

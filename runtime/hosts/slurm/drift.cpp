@@ -37,6 +37,18 @@ Hardware read_hardware(const std::string& slurm_conf) {
   return hardware;
 }
 
+[[gnu::cold]] const char* without_lost_hosts(const Controller& controller, const char* list,
+                                             const std::set<std::string>& kept,
+                                             readers::slurm::TextPool& texts) {
+  if (list == nullptr || controller.host.has_node == nullptr) return list;
+  std::vector<std::string> hosts = expand_hosts(list).names;
+  const auto is_gone = [&](const std::string& name) {
+    return !controller.host.has_node(name.c_str()) && !kept.contains(name);
+  };
+  if (std::erase_if(hosts, is_gone) == 0) return list;
+  return hosts.empty() ? nullptr : (texts.next() = compress_hosts(hosts)).c_str();
+}
+
 void Drift::tick() {
   ++age_;
   is_due_ = true;
@@ -116,18 +128,12 @@ void Drift::catch_up(const Cluster& cluster, bool excludes) {
   if (all) name_lacking(cluster, {.nodes = expand_hosts(all.get()).names});
 }
 
-[[gnu::cold]] const char* Drift::without_lost_hosts(const char* list, const char* typed,
-                                                    readers::slurm::TextPool& texts) {
-  if (controller_.host.has_node == nullptr) return list;
-  std::vector<std::string> own = expand_hosts(typed != nullptr ? typed : "").names;
-  std::ranges::sort(own);
-  std::vector<std::string> hosts = expand_hosts(list).names;
-  const auto is_gone = [&](const std::string& name) {
-    return !controller_.host.has_node(name.c_str()) &&
-           (lost_.contains(name) || !std::ranges::binary_search(own, name));
-  };
-  if (std::erase_if(hosts, is_gone) == 0) return list;
-  return hosts.empty() ? nullptr : (texts.next() = compress_hosts(hosts)).c_str();
+[[gnu::cold]] std::set<std::string> Drift::own_hosts_in(const char* list) const {
+  std::set<std::string> own;
+  for (std::string& name : expand_hosts(list != nullptr ? list : "").names) {
+    if (!lost_.contains(name)) own.insert(std::move(name));
+  }
+  return own;
 }
 
 }  // namespace gpol::slurm

@@ -18,6 +18,11 @@ struct Hardware {
 // Empty if that slurm.conf cannot be read.
 Hardware read_hardware(const std::string& slurm_conf);
 
+// `list` without the hosts that the controller has not, unless they are `kept`; null if none is
+// left. Only during a submission or an update.
+const char* without_lost_hosts(const Controller& controller, const char* list,
+                               const std::set<std::string>& kept, readers::slurm::TextPool& texts);
+
 // Serves one thread at a time. Each name is logged once in the life of the controller.
 class Drift {
  public:
@@ -37,10 +42,8 @@ class Drift {
   }
   // Whether the policy has hosts that the controller has not.
   [[nodiscard]] bool has_lost_hosts() const { return !lost_.empty(); }
-  // `list` without the hosts that the controller has not; null if none is left. A name that only
-  // the user has `typed` stays, for Slurm to refuse.
-  const char* without_lost_hosts(const char* list, const char* typed,
-                                 readers::slurm::TextPool& texts);
+  // The names in a user's list, which may be null, other than those. Slurm refuses a wrong one.
+  [[nodiscard]] std::set<std::string> own_hosts_in(const char* list) const;
   // For the partitions that a job names.
   void name_lacking_partitions(const Cluster& cluster, const std::vector<Counted>& named);
 

@@ -61,7 +61,7 @@ class Call {
     const bool recounts = !started && recounts_tasks(changes, controller_.release);
     if (!recounts && !concerns_policy(changes, started, rare) && !compares()) return {};
     const std::unique_ptr<void, void (*)(void*)> copy(host.copy_job(record, &id_), host.free_job);
-    const Descriptor job = copy ? read(copy.get()) : Descriptor{};
+    Descriptor job = copy ? read(copy.get()) : Descriptor{};
     if (recounts) add_recount(job, changes);
     const bool concerns = concerns_policy(changes, started, rare);
     if (!concerns && !(copy && compares())) return {};
@@ -76,6 +76,8 @@ class Call {
     }
     if (check_ == nullptr) return without_policy(job, sender);
     check_->begin(job, sender, true);
+    // A waiting job may exclude hosts that have gone since, which the policy may not know either.
+    job.exc_nodes = without_lost_hosts(controller_, job.exc_nodes, {}, check_->texts);
     if (spell_out_resources(changes, &job, controller_.release, check_->texts)) {
       store(changes, original);
     }

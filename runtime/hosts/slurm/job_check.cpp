@@ -27,6 +27,14 @@ bool keeps_from_starting(std::string_view rule) {
          rule == "slurm.time_limit";
 }
 
+// sbatch sends its script with only the first component of a heterogeneous job. The others follow
+// on the same thread.
+struct FirstComponent {
+  bool interactive = true;
+  std::string script;
+};
+thread_local FirstComponent first_component;
+
 }  // namespace
 
 FieldSet rare_fields_of(const engine::Policy& policy) {
@@ -80,7 +88,19 @@ void JobCheck::begin(const Descriptor& job, uid_t sender, bool update) {
   sender_ = sender;
   previous_.reset();
   variables.clear();
+  is_later_component_ = false;
+  if (!update && is_set(job.het_job_offset)) begin_component(job);
   drift_.look(cluster(), false);
+}
+
+[[gnu::cold]] void JobCheck::begin_component(const Descriptor& job) {
+  if (job.het_job_offset == 0) {
+    const bool is_wanted = looked_up_[index(Field::script)];
+    first_component = {interactive_, std::string(is_wanted ? controller_.script_of(job) : "")};
+  } else if (interactive_) {
+    interactive_ = first_component.interactive;
+    is_later_component_ = true;
+  }
 }
 
 void JobCheck::set_previous(const Descriptor& job) {
@@ -92,8 +112,10 @@ void JobCheck::set_previous(const Descriptor& job) {
 void JobCheck::look_up(const Descriptor& job, Request& request) {
   const auto wants = [&](Field field) { return looked_up_[index(field)]; };
   if (needs_rare_members_) read_rare_fields(job, looked_up_, request);
+  if (interactive_) request.unset(Field::arguments);  // they are srun's command
   if (wants(Field::script) && !interactive_) {
-    request.set_text(Field::script, controller_.script_of(job));
+    request.set_text(Field::script, is_later_component_ ? std::string_view(first_component.script)
+                                                        : controller_.script_of(job));
   }
   if (wants(Field::user)) request.set_text(Field::user, identities_.find(owner_).user);
   if (wants(Field::actor)) request.set_text(Field::actor, identities_.find(sender_).user);
@@ -205,7 +227,8 @@ void JobCheck::edit(Descriptor& job) {
   if (job.exc_nodes == nullptr || (update_ && job.exc_nodes == excluded)) return;
   drift_.look(cluster(), true);
   if (drift_.has_lost_hosts() || update_ || edits_exclude_) {
-    job.exc_nodes = drift_.without_lost_hosts(job.exc_nodes, update_ ? nullptr : excluded, texts);
+    job.exc_nodes =
+        without_lost_hosts(controller_, job.exc_nodes, drift_.own_hosts_in(excluded), texts);
     if (excluded != nullptr && job.exc_nodes != nullptr &&
         std::string_view(excluded) == job.exc_nodes) {
       job.exc_nodes = excluded;

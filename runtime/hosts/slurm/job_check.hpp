@@ -71,6 +71,7 @@ class JobCheck {
   std::string line;  // of the decision log, not yet ended
 
  private:
+  void begin_component(const Descriptor& job);
   void read(const Descriptor& job, Request& request);
   void look_up(const Descriptor& job, Request& request);
   void list_new_variables(const Descriptor& job);
@@ -96,6 +97,7 @@ class JobCheck {
 
   bool update_ = false;
   bool interactive_ = false;
+  bool is_later_component_ = false;
   uid_t owner_ = 0;
   uid_t sender_ = 0;
   engine::Decision decision_;

@@ -42,8 +42,7 @@ constexpr auto kRareMoments = std::to_array<RareMember<std::int64_t>>({
 constexpr std::uint16_t kOversubscribe = 1;  // in `shared`
 
 void read_words(const Descriptor& job, Request& request) {
-  // For srun they are the command.
-  if (job.argv == nullptr || (job.script == nullptr && job.script_buf == nullptr)) return;
+  if (job.argv == nullptr) return;
   std::unordered_set<std::string_view> seen;
   for (std::uint32_t i = 1; i < job.argc; ++i) {
     const std::string_view word = view_of(job.argv[i]);
@@ -59,6 +58,8 @@ void read_rare_fields(const Descriptor& job, const FieldSet& wanted, Request& re
     const std::string_view value = wants(text.field) ? view_of(job.*text.member) : "";
     if (!value.empty()) request.set_text(text.field, value);
   }
+  // sbatch sends this for a job that names none.
+  if (request.text(Field::input) == "/dev/null") request.unset(Field::input);
   for (const auto& [member, field, scale] : kRareNumbers) {
     if (wants(field) && is_set(job.*member)) {
       request.set_number(field, (job.*member + scale - 1) / scale);

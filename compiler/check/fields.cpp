@@ -65,6 +65,7 @@ void add_request_fields(Readables& fields) {
 void add_previous_fields(Readables& fields) {
   constexpr std::string_view kJob = "job.";
   Readables previous{{"previous.partitions", fields["request.partitions"]}};
+  previous["previous.max_nodes"] = fields["request.max_nodes"];
   for (const auto& [path, field] : fields) {
     if (path.starts_with(kJob)) previous["previous." + path.substr(kJob.size())] = field;
   }

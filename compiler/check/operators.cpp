@@ -100,6 +100,11 @@ Type Checker::infer_membership(ExprId id, Context& context) {
           fmt::format("try each: `any(x in {}: x in {})`", source(left), source(right)));
   } else if (list.is_collection()) {
     join(left, element, right, *list.key, "look for {} where each entry is {}");
+    const auto is_update = [&](ExprId entry) { return expr(entry).text == "modify"; };
+    if (element.naming == Naming::Event && expr(id).op == ast::Op::In &&
+        std::ranges::any_of(expr(right).operands, is_update)) {
+      typed(id).reads |= kSeeksUpdate;
+    }
   } else if (list.kind != Kind::Unknown) {
     error(Code::WrongKind, fmt::format("`in` searches a list or a map, not {}", list.phrase()),
           {{expr(right).span, ""}},

@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "schema/hostlist.hpp"
+
 namespace gpol::lower {
 namespace {
 
@@ -67,8 +69,11 @@ class Writer {
                          build_.constant(largest == kUnlimited ? 0 : 1)),
            ir::FaultKind::OutOfRange, "is more than Slurm can hold");
     const ir::Value vanishes = build_.both(finite, build_.is(whole, 0));
-    refuse(allows_zero() ? build_.both(vanishes, less(zero, datum.value)) : vanishes,
-           ir::FaultKind::RoundsToZero, "rounds to zero");
+    // A job that asked for all of a node's memory may be left so.
+    const ir::Value means_zero = allows_zero() ? build_.constant(1) : build_.is(old_, 0);
+    refuse(
+        build_.both(vanishes, build_.either(build_.negation(means_zero), less(zero, datum.value))),
+        ir::FaultKind::RoundsToZero, "rounds to zero");
     const ir::Value bounded =
         build_.op(ir::Op::Max, zero, build_.op(ir::Op::Min, whole, build_.constant(most)));
     return build_.select(finite, bounded, build_.constant(largest));
@@ -166,6 +171,11 @@ class Writer {
   }
 
   ir::Value text(ir::Value written) {
+    if (const auto known = build_.known(written); known && field_ == Field::exclude) {
+      const Hosts hosts = expand_hosts(in_.program.symbols.text(static_cast<ir::Handle>(*known)));
+      if (!hosts.error.empty())
+        in_.error(Code::BadEdit, "this is not a host list: " + hosts.error, build_.at);
+    }
     const bool constraint = field_ == Field::constraint;
     const ir::Value empty = build_.op(ir::Op::Le, written, build_.constant(ir::kEmptyText));
     if (edit_.kind != ast::EditKind::Add && edit_.kind != ast::EditKind::Remove) {

@@ -129,7 +129,7 @@ Datum Expressions::lower_previous(ExprId id) {
   Datum datum;
   switch (meaning.kind) {
     case Is::Placed: datum = placed(Placed{meaning.id}); break;
-    case Is::Time: datum = as_time(build, placed(Placed::time)); break;
+    case Is::Time: datum = as_time(build, field(Field::time)); break;
     case Is::WantsGpus: datum = build.plain(build.is_not(placed(Placed::gpus).value, 0)); break;
     case Is::Account: datum = field(Field::account); break;
     case Is::GpuType: datum = field(Field::gpu_type); break;

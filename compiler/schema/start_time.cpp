@@ -67,10 +67,11 @@ class StartTime {
       minute_ = hour * 60;
       return true;
     }
-    static const RE2 kOffset(R"(now\s*([+-]\d{1,10})\s*(?:(second|minute|hour|day|week)s?)?)");
+    static const RE2 kOffset(R"(now\s*([+-])\s*(\d{1,10})\s*(?:(second|minute|hour|day|week)s?)?)");
     std::int64_t count = 0;
-    std::string unit;
-    if (!consume(kOffset, &count, &unit) && !take(rest_, "now")) return false;
+    std::string sign, unit;
+    if (!consume(kOffset, &sign, &count, &unit) && !take(rest_, "now")) return false;
+    if (sign == "-") count = -count;
     const auto* const known = std::ranges::find(kUnitSeconds, unit, &NamedAmount::first);
     set_moment(clock_ + count * (known != kUnitSeconds.end() ? known->second : 1) / 60);
     return true;
@@ -82,6 +83,7 @@ class StartTime {
     int minute = 0;
     std::string half;
     if (!consume(kTime, &hour, &minute, &half)) return false;
+    if (hour > 12 && !half.empty()) rest_ = "?";  // Slurm refuses it
     if (!half.empty()) hour = hour % 12 + (half == "pm" ? 12 : 0);
     minute_ = hour * 60 + minute;
     return true;
@@ -101,7 +103,7 @@ class StartTime {
     };
     const std::int64_t this_year = plain_number(format_date(clock_).substr(0, 4));
     day_ = in_year(year.empty() ? this_year : plain_number(year) + (year.size() == 2 ? 2000 : 0));
-    if (year.empty() && day_ < midnight_of(clock_)) day_ = in_year(this_year + 1);
+    if (year.empty() && day_ <= midnight_of(clock_)) day_ = in_year(this_year + 1);
     if (!day_) rest_ = before;
     return day_.has_value();
   }
@@ -117,7 +119,8 @@ class StartTime {
 std::optional<std::int64_t> parse_start_time(std::string_view text, std::int64_t clock) {
   if (take(text, "uts")) {
     const std::optional<std::int64_t> seconds = take_number(text);
-    return seconds > 0 && seconds < kMax31 ? std::optional(to_local_date(*seconds)) : std::nullopt;
+    return seconds >= 1'000'000 && seconds < kMax31 ? std::optional(to_local_date(*seconds))
+                                                    : std::nullopt;
   }
   return StartTime(text, clock).read();
 }

@@ -1,5 +1,7 @@
 #include "engine/update.hpp"
 
+#include <map>
+
 #include "engine/decide/changes.hpp"
 #include "engine/decide/walk.hpp"
 #include "request/derived.hpp"
@@ -44,6 +46,25 @@ FieldSet written_fields(const PolicyTables& tables) {
   return written;
 }
 
+// False if sbatch would refuse what is left.
+bool leave_out_fields(const FieldSet& fields, Request& job) {
+  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+    if (!fields[i]) continue;
+    job.unset(Field{i});
+    readers::slurm::drop_passed_option(job, Field{i});
+  }
+  if (!job.has(Field::nodes)) job.unset(Field::max_nodes);
+  return !readers::rederive(job);
+}
+
+bool has_same_options(const Request& a, const Request& b) {
+  const FieldSet changed = differences(a, b);
+  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
+    if (changed[i] && (!kFields[i].option.empty() || Field{i} == Field::gpu_type)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void UpdateJudge::complete(Binding& update) {
@@ -54,7 +75,7 @@ void UpdateJudge::complete(Binding& update) {
   excuses_.assign(update.size, {});
   if (request.previous) {
     compare_with_previous(update);
-  } else if (!request.as_it_stands && update.size == 1) {
+  } else if (!request.as_it_stands) {
     excuse_own_work(update);
   }
   for (std::uint32_t i = 0; i < update.size; ++i) {
@@ -77,6 +98,7 @@ void UpdateJudge::compare_with_previous(Binding& update) {
     if (field != Field::env || !before.has(field)) copy_field(after, field, before);
   }
   copy_field(after, Field::default_account, before);
+  before.unset(Field::actor);
   before.facts = after.facts;
   before.previous.reset();
   before.as_it_stands = true;
@@ -87,27 +109,43 @@ void UpdateJudge::compare_with_previous(Binding& update) {
   for (std::uint32_t i = 0; i < std::min(earlier.size, update.size); ++i) {
     const Request& was = *earlier.component(i).request;
     const Request& is = *update.component(i).request;
-    const FieldSet changed = differences(was, is);
+    FieldSet changed = differences(was, is);
+    changed.reset(index(Field::actor));
     changes_nothing = changes_nothing && changed.none() && was.other_options == is.other_options;
+    changed[index(Field::actor)] =
+        after.has(Field::actor) && after.text(Field::actor) != after.text(Field::user);
     if (update.program->previous_slot != 0) write_previous(update, i);
-    if (was.site_options != is.site_options) {
+    if (was.site_options == is.site_options) {
+      excuse_broken_rules(i, changed);
+    } else {
       changes_nothing = false;
-      continue;
-    }
-    for (const Trial& trial : outcome_.components[i].trials) {
-      for (const ir::Event& event : outcome_.events_in(trial.events)) {
-        if (event.kind != ir::EventKind::Deny) continue;
-        const ir::Rule& rule = update.program->rules[event.id];
-        if (!rule.judges_updates && (rule.watched & changed).none()) {
-          excuses_[i].pairs.emplace(event.id, trial.candidate);
-        }
-      }
     }
   }
   if (!changes_nothing) return;
   update.is_fixed = true;
   update.is_excused_within_invariants = false;
   for (Excuses& excuses : excuses_) excuses.pairs = {{Excuses::kEvery, Excuses::kEvery}};
+}
+
+// A rule that narrowing could keep is still kept, unless the policy's own work may have broken it.
+void UpdateJudge::excuse_broken_rules(std::uint32_t position, const FieldSet& changed) {
+  std::map<std::uint32_t, std::vector<std::uint32_t>> denied_on;
+  std::size_t judged = 0;
+  for (const Trial& trial : outcome_.components[position].trials) {
+    judged += trial.status >= TrialStatus::Denied ? 1 : 0;
+    if (trial.status != TrialStatus::Denied) continue;
+    for (const ir::Event& event : outcome_.events_in(trial.events)) {
+      if (event.kind == ir::EventKind::Deny) denied_on[event.id].push_back(trial.candidate);
+    }
+  }
+  const FieldSet written = written_fields(*outcome_.tables);
+  for (const auto& [id, candidates] : denied_on) {
+    const ir::Rule& rule = outcome_.program->rules[id];
+    if (rule.judges_updates || (rule.watched & changed).any()) continue;
+    if (candidates.size() < judged && (rule.asked & written).none()) continue;
+    for (const std::uint32_t candidate : candidates)
+      excuses_[position].pairs.emplace(id, candidate);
+  }
 }
 
 void UpdateJudge::write_previous(Binding& update, std::uint32_t position) {
@@ -142,6 +180,7 @@ void UpdateJudge::write_previous(Binding& update, std::uint32_t position) {
   if (trial == nullptr) return;
   CandidateEvaluator(outcome_, scratch_, position).complete(*trial);
   frame[slots::kIsPlaced] = 1;
+  fields[index(Field::time)] = (*trial)[Placed::time];
   std::copy_n(trial->placed, kPlaced.size(), frame + slots::kFirstPlaced);
   if ((*trial)[Placed::held_gpus] > 0) {
     fields[index(Field::gpu_type)] =
@@ -160,7 +199,10 @@ void UpdateJudge::excuse_own_work(const Binding& update) {
   asked &= written_fields(*update.tables);
   std::vector<std::uint32_t> suspects;
   for (std::uint32_t i = 0; i < kFields.size() && suspects.size() < kMostFieldsLeftOut; ++i) {
-    if (asked[i] && update.first.request->has(Field{i})) suspects.push_back(i);
+    const auto has_it = [&](const Request& part) { return part.has(Field{i}); };
+    const Request& job = *update.first.request;
+    if (asked[i] && (has_it(job) || std::ranges::any_of(job.later_components, has_it)))
+      suspects.push_back(i);
   }
   for (unsigned subset = (1U << suspects.size()) - 1; subset > 0; --subset) {
     FieldSet left_out;
@@ -169,7 +211,7 @@ void UpdateJudge::excuse_own_work(const Binding& update) {
     if (!is_own_work(update, left_out)) continue;
     for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
       if (!rules[rule].judges_updates && (rules[rule].asked & left_out).any()) {
-        excuses_[0].pairs.emplace(rule, Excuses::kEvery);
+        for (Excuses& excuses : excuses_) excuses.pairs.emplace(rule, Excuses::kEvery);
       }
     }
     return;
@@ -178,22 +220,19 @@ void UpdateJudge::excuse_own_work(const Binding& update) {
 
 bool UpdateJudge::is_own_work(const Binding& update, const FieldSet& fields) {
   Request& job = other_.request() = *update.first.request;
+  const auto component = [&](std::uint32_t i) -> Request& {
+    return i == 0 ? job : job.later_components[i - 1];
+  };
   job.unset(Field::event);
-  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
-    if (!fields[i]) continue;
-    job.unset(Field{i});
-    readers::slurm::drop_passed_option(job, Field{i});
+  for (std::uint32_t i = 0; i < update.size; ++i) {
+    if (!leave_out_fields(fields, component(i))) return false;
   }
-  if (!job.has(Field::nodes)) job.unset(Field::max_nodes);
-  if (readers::rederive(job) || decide_other(update) != Verdict::Accept) return false;
+  if (decide_other(update) != Verdict::Accept) return false;
   add_details(outcome_, scratch_);
-  CandidateEvaluator evaluator(outcome_, scratch_, 0);
-  apply_changes(evaluator, job);
-  const FieldSet changed = differences(job, *update.first.request);
-  for (std::uint32_t i = 0; i < kFields.size(); ++i) {
-    const bool is_option = kFields[i].view == View::Request || kFields[i].view == View::Both;
-    if (changed[i] && is_option && Field{i} != Field::env && Field{i} != Field::admin_comment)
-      return false;
+  for (std::uint32_t i = 0; i < update.size; ++i) {
+    CandidateEvaluator evaluator(outcome_, scratch_, i);
+    apply_changes(evaluator, component(i));
+    if (!has_same_options(component(i), *update.component(i).request)) return false;
   }
   return true;
 }

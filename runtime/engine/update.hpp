@@ -20,6 +20,7 @@ class UpdateJudge {
 
  private:
   void compare_with_previous(Binding& update);
+  void excuse_broken_rules(std::uint32_t position, const FieldSet& changed);
   void write_previous(Binding& update, std::uint32_t position);
   void excuse_own_work(const Binding& update);
   bool is_own_work(const Binding& update, const FieldSet& fields);

@@ -36,7 +36,9 @@ void add_environment(std::span<const Setting> environment, Request& request) {
   if (submission.script) {
     request.set_text(Field::script, *submission.script);
   } else if (const auto command = slurm::passed_on(request, "wrap")) {
-    request.set_text(Field::script, fmt::format("#!/bin/sh\n{}\n", *command));
+    request.set_text(
+        Field::script,
+        fmt::format("#!/bin/sh\n# This script was created by sbatch --wrap.\n\n{}\n", *command));
   }
   add_environment(submission.environment, request);
 }

@@ -60,6 +60,11 @@ std::string_view read_passed_word(std::string_view word, Field field, std::int64
       return read_switches(value, request) ? "" : "write COUNT or COUNT@TIME";
     case Field::tmp: request.set_number(field, parse_memory(value).value_or(kUnset)); break;
     case Field::requeue: request.set_number(field, word == "--no-requeue" ? 0 : 1); break;
+    case Field::disable_binding:
+      while (!value.empty()) {
+        if (same_word(take_until(value, ','), "disable-binding")) request.set_number(field, 1);
+      }
+      break;
     case Field::hold:
     case Field::oversubscribe: request.set_number(field, 1); break;
     default:

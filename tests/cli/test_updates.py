@@ -30,6 +30,7 @@ def test_a_policy_takes_its_own_work_and_no_more(site, batch, engine):
         (update(ACCEPTED, "--job-name=x", "--time=5"), []),
         (update(ACCEPTED, "--gpus=2"), []),
         ({"event": "modify", "argv": ACCEPTED}, []),
+        ({"event": "modify", "argv": [*ACCEPTED, ":", *ACCEPTED]}, []),
         (update(ACCEPTED, "--gpus=3"), ["few"]),
         (update(ACCEPTED, "--cpus-per-gpu=8"), ["no_cpus"]),
         (update(ACCEPTED, "--exclude=s[1-4],b1"), ["no_exclude"]),
@@ -55,6 +56,16 @@ def test_a_rule_about_updates_binds_every_change(site, batch):
     policy = site(rule("frozen", "false", 'event == "modify"'))
     requests = [update([], "--job-name=x"), {"event": "modify", "argv": []}, update([])]
     assert [decision.rules() for decision in batch(policy, requests)] == [["frozen"]] * 2 + [[]]
+
+
+def test_an_excuse_is_for_the_owner_and_opens_no_class(site, batch):
+    policy = site(rule("own", "actor == job.user") + rule("not_small", 'node.name != "small"'))
+    before = ["--partition=both"]
+    by_another, steered, renamed = batch(policy, [
+        update(before, "--time=5", user="ana", actor="bo"), update(before, "--constraint=old"),
+        update(before, "--job-name=x")])
+    assert (by_another.rules(), steered.rules()) == (["own"], ["not_small"])
+    assert renamed.option("exclude") == "s[1-4]"
 
 
 def test_no_excuse_breaks_an_invariant(site, batch):

@@ -37,7 +37,7 @@ def assert_decides(*program, policy, **keywords):
         assert result.returncode == status, result
 
 
-def build_outside_project(root, folder, how_to_find_gpol, *options):
+def configure_outside_project(root, folder, how_to_find_gpol, *options):
     shutil.copy(root / "docs/examples/embed.c", folder)
     (folder / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(outside C)\n"
@@ -45,8 +45,7 @@ def build_outside_project(root, folder, how_to_find_gpol, *options):
         "add_executable(embed embed.c)\ntarget_link_libraries(embed PRIVATE gpol::gpol)\n"
     )
     run("cmake", "-S", folder, "-B", folder / "build", *options)
-    run("cmake", "--build", folder / "build", "--parallel", str(os.cpu_count()))
-    return folder / "build/embed"
+    return folder / "build"
 
 
 def test_the_program(prefix, policy):
@@ -54,13 +53,15 @@ def test_the_program(prefix, policy):
 
 
 def test_find_package(root, prefix, policy, tmp_path):
-    program = build_outside_project(
+    build = configure_outside_project(
         root, tmp_path, "find_package(gpol 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}"
     )
-    assert_decides(program, ".", policy=policy)
+    run("cmake", "--build", build)
+    assert_decides(build / "embed", ".", policy=policy)
 
 
-def test_fetch_content(root, policy, tmp_path):
+def test_fetch_content(root, tmp_path):
+    """Builds only the parts that depend on where gpol stands, as the rest takes minutes."""
     repository = tmp_path / "gpol"
     for part in ("grammar", "compiler", "runtime", "stdlib"):
         shutil.copytree(root / part, repository / part)
@@ -74,8 +75,12 @@ def test_fetch_content(root, policy, tmp_path):
         f"FetchContent_Declare(gpol GIT_REPOSITORY file://{repository} GIT_TAG main)\n"
         "FetchContent_MakeAvailable(gpol)"
     )
-    quickly = ("-DCMAKE_UNITY_BUILD=ON", "-DGPOL_SHARED_LLVM=ON")
-    assert_decides(build_outside_project(root, tmp_path, fetch, *quickly), ".", policy=policy)
+    build = configure_outside_project(root, tmp_path, fetch, "-GNinja", "-DCMAKE_UNITY_BUILD=ON")
+    library = "_deps/gpol-build/compiler/CMakeFiles/gpol_compiler.dir/standard_library.cpp.o"
+    run("ninja", "-C", build, "CMakeFiles/embed.dir/embed.c.o", library)
+    assert b"placed_fit" in (build / library).read_bytes()
+    commands = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "embed"], text=True)
+    assert "libgpol.so" in commands.splitlines()[-1]
 
 
 def test_pkg_config(root, prefix, policy, tmp_path):

@@ -35,7 +35,7 @@ Term Scope::any_value(const std::string& name, Field field) {
   }
   const Term list = terms.unknown_list(full, kMax31, {0, ir::kMaxHandle}, {0, ir::kMaxInput});
   const ListParts& parts = *terms.parts(list);
-  for (std::size_t i = 1; i < kExactEntries; ++i) {
+  for (std::size_t i = 1; i < kExactEntries && field != Field::arguments; ++i) {
     for (std::size_t earlier = 0; earlier < i; ++earlier) {
       terms.note(parts.keys[i], terms.differ(parts.keys[i], parts.keys[earlier]));
     }
@@ -83,6 +83,8 @@ Term Scope::previous_slot(std::uint32_t offset, ir::Range range) {
   }
   const Field field{offset - slots::kFirstField};
   if (every) return entry->second = any_value("previous", field);
+  if (info(field).largest > 0 && info(field).view != View::Job)
+    return entry->second = terms.unknown(name, {1, std::min(info(field).largest, kMax16)});
   if (info(field).view == View::Job) return entry->second = request[index(field)];
   return entry->second =
              is_list(info(field).kind) ? typed_list(name, 1, {1, 1}) : typed_word(name, kUnset);

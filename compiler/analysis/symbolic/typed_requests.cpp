@@ -45,6 +45,8 @@ Breadth first_used(Field field) {
     case Field::switch_wait:
     case Field::actor: return Breadth::Unusual;
     case Field::admin_comment:
+    case Field::exclusive_to:
+    case Field::disable_binding:
     case Field::features:
     case Field::event: return Breadth::Every;
     default: return info(field).view == View::Internal ? Breadth::Every : Breadth::Single;
@@ -246,7 +248,9 @@ Job Scope::previous_job(const Solution& solution) const {
     } else if (const Field field{offset - slots::kFirstField};
                offset >= slots::kFirstField && info(field).view != View::Job) {
       const ListParts* const parts = terms.parts(term);
-      if (parts == nullptr && solution(term)) job.texts[field] = text(*solution(term));
+      if (is_text(info(field).kind) && solution(term)) job.texts[field] = text(*solution(term));
+      if (info(field).largest > 0 && solution(term))
+        job.numbers[field] = static_cast<std::int64_t>(*solution(term));
       if (parts != nullptr && solution(parts->length) > 0)
         job.lists[field] = {{text(solution(parts->keys[0]).value_or(0))}};
     }

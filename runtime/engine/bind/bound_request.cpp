@@ -123,7 +123,7 @@ class Binder {
     return binding_.symbols.intern(binding_.entries);
   }
 
-  // These come with repeats, of which the first counts.
+  // Arguments may repeat. Of a variable that does, the first counts.
   [[gnu::noinline]] ir::Handle encode_words(Field field) {
     if (!is_within_limit(request_.items(field).size(),
                          field == Field::env ? "environment variables" : "arguments")) {
@@ -134,7 +134,8 @@ class Binder {
       ir::Entry entry{binding_.symbols.intern(
           field == Field::env ? readers::slurm::take_until(value, '=') : value)};
       if (field == Field::env) entry.value = binding_.symbols.intern(value);
-      if (std::ranges::count(binding_.entries, entry.key, &ir::Entry::key) == 0)
+      if (field != Field::env ||
+          std::ranges::count(binding_.entries, entry.key, &ir::Entry::key) == 0)
         binding_.entries.push_back(entry);
     }
     return binding_.symbols.intern(binding_.entries);

@@ -133,7 +133,8 @@ bool gpol_request_set_now(gpol_request* request, const char* date);
 bool gpol_request_set_interactive(gpol_request* request, bool interactive);
 /* Who submits or changes the job, if that is not its user. */
 bool gpol_request_set_actor(gpol_request* request, const char* actor);
-/* Says that this is a waiting job with its changes merged in: routes and edits will not run. */
+/* Says that this is a waiting job with its changes merged in: only the routes and edits for
+ * updates will run. A JSON request can also give the job as it was before. */
 bool gpol_request_set_modifying(gpol_request* request, bool modifying);
 
 /* Options one at a time, for a host that holds a request as numbers. A field is named as a policy

@@ -128,12 +128,16 @@ class Explainer {
       const bool holds = decision_.evaluate(trial, rule.holds) != 0;
       const bool exempt = !holds && decision_.evaluate(trial, rule.exempt) != 0;
       const bool denies = rule.mode == ir::Mode::Deny;
-      const char* broken = denies ? "denies" : rule.mode == ir::Mode::Warn ? "warns" : "audits";
+      const bool excused = denies && trial.status == TrialStatus::Passed;
+      const char* broken = excused                       ? "excused"
+                           : denies                      ? "denies"
+                           : rule.mode == ir::Mode::Warn ? "warns"
+                                                         : "audits";
       const char* label = holds ? "holds" : exempt ? "exempt" : broken;
       add(label, fmt::format("{}: {}", rule.name, quote(rule.requirement)),
-          holds || exempt ? Style::Green
-          : denies        ? Style::Red
-                          : Style::Yellow);
+          holds || exempt      ? Style::Green
+          : denies && !excused ? Style::Red
+                               : Style::Yellow);
       add_terms(trial, rule.terms);
       if (exempt) add_exemption(trial, id);
     }

@@ -75,11 +75,12 @@ std::vector<std::string> previous_options(const analysis::Job& job) {
   analysis::Job before = job;
   for (const auto& [field, number] : changes.numbers) {
     const EditGroup group = info(field).group;
-    if (group != EditGroup::Alone)
+    if (group != EditGroup::Alone && group != EditGroup::Fixed)
       std::erase_if(before.numbers,
                     [&](const auto& other) { return info(other.first).group == group; });
     before.numbers[field] = number;
     if (field == Field::nodes) before.numbers[Field::max_nodes] = number;
+    if (field == Field::max_nodes) before.numbers.try_emplace(Field::nodes, 1);
   }
   for (const auto& [field, text] : changes.texts) before.texts[field] = text;
   std::erase_if(before.texts, [](const auto& text) { return text.second.empty(); });

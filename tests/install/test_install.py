@@ -1,6 +1,5 @@
 """Uses gpol from outside the checkout, in each way that the manual offers."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -75,7 +74,7 @@ def test_fetch_content(root, tmp_path):
         f"FetchContent_Declare(gpol GIT_REPOSITORY file://{repository} GIT_TAG main)\n"
         "FetchContent_MakeAvailable(gpol)"
     )
-    build = configure_outside_project(root, tmp_path, fetch, "-GNinja", "-DCMAKE_UNITY_BUILD=ON")
+    build = configure_outside_project(root, tmp_path, fetch, "-GNinja")
     library = "_deps/gpol-build/compiler/CMakeFiles/gpol_compiler.dir/standard_library.cpp.o"
     run("ninja", "-C", build, "CMakeFiles/embed.dir/embed.c.o", library)
     assert b"placed_fit" in (build / library).read_bytes()

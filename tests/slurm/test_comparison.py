@@ -21,6 +21,7 @@ rule share {
   require job.held.cores <= node.cores / node.gpus * job.gpus
   message "over the share"
 }
+rule few { require job.nodes <= 2 message "two nodes" }
 rule short { require job.time <= 4 h message "four hours" }
 when request.name == "alike" {
   set cpus_per_task = 2
@@ -90,11 +91,12 @@ def compared(gpolc, slurm, lines):
 
 def test_narrowing_quotes_and_spelling_are_no_edits(gpolc, slurm):
     slurm.submit("-H", "-Jalike", "-N2", "--ntasks-per-node=2")
-    slurm.submit("-H", "-N1-2", "-n16")
+    slurm.submit("-H", "-N1-4", "-n4")
+    slurm.submit("-H", "-n2", "--overcommit")
     plain = slurm.submit("-H", "--gres=gpu:1", "-c8")
     slurm.submit("-H", "-Jnarrow", "--gres=gpu:1", "-c8")
-    summary = compared(gpolc, slurm, 4)
-    assert summary["groups"] == [] and summary["agree"] == 4 and summary["narrowed"] >= 3
+    summary = compared(gpolc, slurm, 5)
+    assert summary["groups"] == [] and summary["agree"] == 5 and summary["narrowed"] == 4
     job = slurm.job(plain)
     assert job["ExcNodeList"] == "(null)" and "AdminComment" not in job
 

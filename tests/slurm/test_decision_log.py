@@ -150,7 +150,7 @@ def test_the_rest_of_a_request_is_read(slurm):
     options = """-Jreads -o/o -e/e -i/dev/zero --nice=7 -H --no-requeue --tmp=0 --mail-type=end,fail
         --begin=2099-01-02T03:04 --deadline=2099-02-01 --switches=2@3 -dsingleton -s""".split()
     for mode, status in (("fast", 0), ("slow", 1)):
-        result = slurm.run("sbatch", *options, "job.sh", "a", "b", "a", env={"MODE": mode})
+        result = slurm.run("sbatch", *options, "job.sh", "a", "b", env={"MODE": mode})
         assert result.returncode == status, result.stderr
 
 

@@ -1,6 +1,5 @@
 // Reads and writes the fields that few policies use.
 #include <algorithm>
-#include <unordered_set>
 
 #include "readers/slurm/descriptor/descriptor.hpp"
 #include "readers/slurm/descriptor/descriptor_fields.hpp"
@@ -41,15 +40,6 @@ constexpr auto kRareMoments = std::to_array<RareMember<std::int64_t>>({
 
 constexpr std::uint16_t kOversubscribe = 1;  // in `shared`
 
-void read_words(const Descriptor& job, Request& request) {
-  if (job.argv == nullptr) return;
-  std::unordered_set<std::string_view> seen;
-  for (std::uint32_t i = 1; i < job.argc; ++i) {
-    const std::string_view word = view_of(job.argv[i]);
-    if (seen.insert(word).second) request.append_item(Field::arguments, word);
-  }
-}
-
 }  // namespace
 
 void read_rare_fields(const Descriptor& job, const FieldSet& wanted, Request& request) {
@@ -81,7 +71,11 @@ void read_rare_fields(const Descriptor& job, const FieldSet& wanted, Request& re
       !request.has(Field::exclusive)) {
     request.set_number(Field::oversubscribe, 1);
   }
-  if (wants(Field::arguments)) read_words(job, request);
+  if (wants(Field::arguments) && job.argv != nullptr) {
+    for (std::uint32_t i = 1; i < job.argc; ++i) {
+      request.append_item(Field::arguments, view_of(job.argv[i]));
+    }
+  }
   if (!wants(Field::env)) return;
   for (const char* const variable : job.exported()) {
     const std::string_view text = view_of(variable);

@@ -35,6 +35,7 @@ FILTER = """
 function slurm_job_submit(job, partitions, uid)
   if job.time_limit == slurm.NO_VAL then job.time_limit = 30 end
   if job.comment == "no" or job.time_limit == 6 then return slurm.ERROR end
+  if job.name == "slow" then os.execute("sleep 1.5") end
   if job.name == "alike" then
     job.cpus_per_task = 2
     job.account = "CHEM"
@@ -92,7 +93,7 @@ def compared(gpolc, slurm, lines):
 def test_narrowing_quotes_and_spelling_are_no_edits(gpolc, slurm):
     slurm.submit("-H", "-Jalike", "-N2", "--ntasks-per-node=2")
     slurm.submit("-H", "-N1-4", "-n4")
-    slurm.submit("-H", "-n2", "--overcommit")
+    slurm.submit("-H", "-n2", "--ntasks-per-node=4")
     plain = slurm.submit("-H", "--gres=gpu:1", "-c8")
     slurm.submit("-H", "-Jnarrow", "--gres=gpu:1", "-c8")
     summary = compared(gpolc, slurm, 5)
@@ -131,7 +132,7 @@ def test_disagreements(gpolc, slurm):
 
 
 def test_lines_that_cannot_be_read(gpolc, slurm, tmp_path):
-    slurm.submit("-H")
+    slurm.submit("-H", "-Jslow")  # and so held while the plugin looks for refused jobs
     [line] = slurm.decisions(1)
     alone = {key: value for key, value in line.items() if key != "old"}
     log = tmp_path / "log"

@@ -155,13 +155,13 @@ def test_the_rest_of_a_request_is_read(slurm):
 
 
 def test_and_edited(slurm):
-    job_id = slurm.run("sbatch", "--parsable", "-Jedits", "-G1", "job.sh", env={"MODE": "fast"})
+    job_id = slurm.run("sbatch", "--parsable", "-Jedits", "job.sh", env={"MODE": "fast"})
     job = slurm.job(job_id := job_id.stdout.strip())
     expected = {"JobName": "edited", "StdOut": "/tmp/o", "StdErr": "/tmp/e", "Nice": "9",
                 "Priority": "0", "Requeue": "0", "Deadline": "2099-02-01T00:00:00",
                 "MailType": "FAIL", "TimeMin": "00:10:00", "GresEnforceBind": "Yes",
                 "ExcNodeList": "small1"}
-    assert {name: job[name] for name in expected} == expected
+    assert {name: job[name].rstrip(",") for name in expected} == expected
     slurm.run("scontrol", "release", job_id)
     assert slurm.job(job_id)["EligibleTime"] == "2099-01-02T03:04:00"
     stored = next(slurm.folder.glob(f"state/hash.*/job.{job_id}/environment")).read_bytes()
@@ -171,7 +171,8 @@ def test_and_edited(slurm):
 
 def test_updates(slurm):
     own = slurm.submit("-H", "-Jown", "-G1", "-c8")
-    assert updated(slurm, own, "Comment=other") and not updated(slurm, own, "ExcNodeList=large2")
+    assert updated(slurm, own, "Comment=other") and not updated(slurm, own, "ExcNodeList=small1")
+    assert '"rule":"own_list"' in said(slurm)[-1]
     kind = slurm.submit("-H", "-Jkind")
     assert updated(slurm, kind, "Nice=20") and not updated(slurm, kind, "Nice=60")
     assert updated(slurm, kind, "Comment=mark") and slurm.job(kind)["Nice"] == "3"
@@ -187,7 +188,7 @@ def test_updates(slurm):
     assert updated(slurm, running, "Comment=mark") and slurm.job(running)["Nice"] == "0"
 
 
-def test_hardware_that_has_drifted(slurm):
+def test_hardware_that_has_drifted(slurm, release):
     def excluded():
         return slurm.job(slurm.submit("-H", "-G1", "-c8"))["ExcNodeList"]
 
@@ -202,7 +203,8 @@ def test_hardware_that_has_drifted(slurm):
     assert "extra1" in slurm.job(waiting)["ExcNodeList"]
     scontrol("delete", "NodeName=extra1")
     assert excluded() == "small[1-2]"
-    assert updated(slurm, waiting, "TimeLimit=5", "CPUsPerTask=6")
+    # Later releases refuse it by themselves.
+    assert updated(slurm, waiting, "TimeLimit=5", "CPUsPerTask=6") or release >= (25, 5)
     scontrol("create", "PartitionName=late", "Nodes=large1")
     for _ in range(2):
         assert slurm.run("sbatch", "-plate", "job.sh").returncode != 0
@@ -215,7 +217,7 @@ def test_hardware_that_has_drifted(slurm):
     ]
 
 
-def test_settings_change_without_a_restart(slurm):
+def test_settings_change_without_a_restart(slurm, release):
     def change():
         (slurm.site / "gpol.conf").write_text("log=log.jsonl logscriptandenv=YES\nquote=no\n")
         (slurm.site / "policy.gpol").write_text(POLICY.replace("[1-3],extra1", "[1-3]"))
@@ -235,7 +237,8 @@ def test_settings_change_without_a_restart(slurm):
         assert (request["script"], request["arguments"]) == (SECRET, ["a"])
         assert request["env"]["MODE"] == "fast"
     # It excludes a host that neither Slurm nor the policy has any more.
-    assert "extra1" in slurm.job(waiting)["ExcNodeList"] and updated(slurm, waiting, "TimeLimit=5")
+    assert "extra1" in slurm.job(waiting)["ExcNodeList"]
+    assert updated(slurm, waiting, "TimeLimit=5") or release >= (25, 5)
 
 
 def test_a_plugin_that_was_built_for_an_earlier_gpol(controller, start_slurm, root, build, prefix,

@@ -52,7 +52,7 @@ def test_the_page(start_slurm, plugins, root, build, prefix, tmp_path):
         elif language in ("sh", "console"):
             shown = "".join(text for *kind, text in blocks[i + 1:i + 2] if kind == ["text", ""])
             result = run(body.removeprefix("$ "))
-            # The line of a job that the filter refused can take some seconds.
+            # The line of a job that the filter refused can take a second.
             deadline = time.monotonic() + 30 * body.startswith("gpolc compare")
             while not shows(shown, result.stdout) and time.monotonic() < deadline:
                 time.sleep(0.3)

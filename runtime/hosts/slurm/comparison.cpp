@@ -11,8 +11,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Jobs queue for a slow filter, so the first of these counts from its last answer.
-constexpr std::chrono::seconds kLongestSilence{5};
 constexpr std::chrono::seconds kLongestHold{60};
 
 struct LastJob {
@@ -52,7 +50,6 @@ void Comparison::end_last_job() noexcept {
   if (!comparison) return;
   try {
     const std::scoped_lock lock(comparison->mutex_);
-    if (comparison->held_.contains(last_job.number)) comparison->last_answer_ = Clock::now();
     comparison->refuse(last_job.number);
   } catch (...) {
     return;  // it is still held, and expire() tries again
@@ -60,14 +57,17 @@ void Comparison::end_last_job() noexcept {
 }
 
 void Comparison::expire() {
-  const std::scoped_lock lock(mutex_);
-  const Clock::time_point now = Clock::now();
-  while (!held_.empty()) {
-    const auto& [number, job] = *held_.begin();
-    const bool is_silent = now - std::max(job.since, last_answer_) > kLongestSilence;
-    if (!is_silent && now - job.since < kLongestHold) break;
-    refuse(number);
+  std::unique_lock lock(mutex_);
+  if (held_.empty()) return;
+  Clock::time_point over = Clock::now();
+  if (controller_.host.wait_for_plugins != nullptr) {
+    lock.unlock();
+    controller_.host.wait_for_plugins();
+    lock.lock();
+  } else {
+    over -= kLongestHold;
   }
+  while (!held_.empty() && held_.begin()->second.since < over) refuse(held_.begin()->first);
 }
 
 void Comparison::end_all() {
@@ -85,7 +85,6 @@ void Comparison::refuse(std::uint64_t number) {
 void Comparison::accept(std::uint64_t number, const void* descriptor, void* record,
                         const char* message) {
   std::unique_lock lock(mutex_);
-  last_answer_ = Clock::now();
   const auto found = held_.find(number);
   if (found == held_.end()) {
     controller_.log("the old filter accepted a job so late that the decision log has it as refused",

@@ -35,7 +35,8 @@ class Comparison : public std::enable_shared_from_this<Comparison> {
   static void accept_last_job(const void* descriptor, void* record, const char* message) noexcept;
   static void end_last_job() noexcept;
 
-  // A thread from a pool gives no sign, so a job also counts as refused after a while.
+  // A thread from a pool gives no sign. This ends the jobs that have left the plugins or, where the
+  // host cannot tell, those that have been held for a minute.
   void expire();
   void end_all();
 
@@ -50,7 +51,6 @@ class Comparison : public std::enable_shared_from_this<Comparison> {
   std::mutex mutex_;
   std::map<std::uint64_t, Job> held_;
   std::uint64_t count_ = 0;
-  std::chrono::steady_clock::time_point last_answer_;  // from the old filter
 };
 
 }  // namespace gpol::slurm

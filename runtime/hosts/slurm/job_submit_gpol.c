@@ -182,6 +182,28 @@ static uint64_t node_mark(void) {
   return mark;
 }
 
+/* Earlier releases end each request's thread, which tells gpol as much, and may close the plugin
+ * while they hold their locks. */
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 11, 0)
+/* Slurm's slurmctld_lock_t, with room to grow. */
+typedef struct {
+  int conf, job, others[6];
+} lock_levels;
+WEAK void lock_slurmctld(lock_levels levels);
+WEAK void unlock_slurmctld(lock_levels levels);
+
+/* The plugins always run under the lock on jobs. */
+static void pass_job_lock(void) {
+  enum { kWriteLock = 2 };
+  const lock_levels levels = {.job = kWriteLock};
+  lock_slurmctld(levels);
+  unlock_slurmctld(levels);
+}
+#define WAIT_FOR_PLUGINS (lock_slurmctld != NULL && unlock_slurmctld != NULL ? pass_job_lock : NULL)
+#else
+#define WAIT_FOR_PLUGINS NULL
+#endif
+
 /* Never closed at exit, when other threads of the controller may still be inside it. */
 static gpol_slurm_filter* filter;
 
@@ -218,7 +240,8 @@ int init(void) {
                                 .has_node = has_node,
                                 .has_partition = has_partition,
                                 .list_nodes = list_nodes,
-                                .node_mark = node_mark};
+                                .node_mark = node_mark,
+                                .wait_for_plugins = WAIT_FOR_PLUGINS};
   filter = gpol_slurm_open(&host);
   return SLURM_SUCCESS;
 }

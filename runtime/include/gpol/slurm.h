@@ -62,6 +62,10 @@ typedef struct gpol_slurm_host {
   char* (*list_nodes)(void);
   /* Quickly, a number that changes when a node is created or deleted. */
   uint64_t (*node_mark)(void);
+
+  /* Returns when every job that is now on its way through the plugins has left them. gpol calls
+   * it from a thread of its own, for which gpol_slurm_close waits. */
+  void (*wait_for_plugins)(void);
 } gpol_slurm_host;
 
 typedef struct gpol_slurm_filter gpol_slurm_filter;

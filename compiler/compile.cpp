@@ -48,6 +48,10 @@ void tidy_diagnostics(Diagnostics& diagnostics) {
 
 }  // namespace
 
+bool Compilation::is_generated(FileId file) const {
+  return std::ranges::count(slurm_imports, file, &SlurmImport::generated) > 0;
+}
+
 Compilation compile(const std::string& path, const CompileOptions& options) {
   std::error_code ignored;
   const bool folder = std::filesystem::is_directory(path, ignored);

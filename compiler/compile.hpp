@@ -46,17 +46,27 @@ struct Definition : Declared {
   bool used = false;
 };
 
+// An `import slurm`. Both files are among the sources, but only the generated one has statements.
+struct SlurmImport {
+  ast::StmtId statement = 0;
+  FileId conf = 0;
+  FileId generated = 0;
+};
+
 struct Compilation {
   Sources sources;  // file 0 is the one named; those of the standard library are named std.NAME
   ast::Ast tree;
   std::vector<ast::File> files;
   Diagnostics diagnostics;
   std::vector<std::string> paths;  // every file on disk that was read or looked for
+  std::vector<SlurmImport> slurm_imports;
   std::vector<Definition> definitions;
   std::vector<Mention> mentions;  // kept only with CompileOptions::explain
   bool unreadable = false;        // the file named could not be read
   bool has_cluster = false;
   std::shared_ptr<const ir::Program> program;  // null if there are errors
+
+  [[nodiscard]] bool is_generated(FileId file) const;
 };
 
 // `path` is a .gpol file, or a folder that holds policy.gpol.

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -91,6 +92,8 @@ struct Checked {
   std::vector<Item> outline;
 
   std::vector<ast::StmtId> entities;  // without those of the library that the site redeclares
+  // That of `import slurm`. A cluster of the site's takes from it the attributes that it lacks.
+  std::optional<ast::StmtId> imported_cluster;
   std::vector<ast::StmtId> rules;
   std::vector<ast::StmtId> tests;
   std::vector<DeclaredInput> inputs;

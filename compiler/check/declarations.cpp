@@ -148,18 +148,29 @@ void Checker::declare_name(StmtId id, const ast::Word& name, std::string_view ki
 
 void Checker::declare_entity(StmtId id, const ast::Entity& entity) {
   std::map<std::string, StmtId>& names = entities_[entity.kind];
+  const bool imported = origin(entity.name.span) == load::Origin::Slurm;
   if (entity.kind == ast::EntityKind::Cluster) {
     out_.has_cluster = true;
-    if (!names.empty()) {
+    std::optional<StmtId> rival = imported ? result_.imported_cluster : std::nullopt;
+    if (!imported && !names.empty() && names.begin()->second != result_.imported_cluster) {
+      rival = names.begin()->second;
+    }
+    if (rival) {
       error(Code::NotOneCluster, "a policy describes one cluster",
             {{entity.name.span, ""},
-             {std::get<ast::Entity>(stmt(names.begin()->second).node).name.span, "the first"}},
+             {std::get<ast::Entity>(stmt(*rival).node).name.span, "the first"}},
             "give each cluster a policy of its own, and import what they share");
       return;
     }
+    if (imported) result_.imported_cluster = id;
+    if (imported && !names.empty()) return;
+    if (!names.empty()) std::erase(result_.entities, names.begin()->second);
+    names.clear();
   }
-  // The site's files need not come first, so its declaration wins in either order.
-  if (const auto earlier = names.find(entity.name.text); earlier != names.end()) {
+  // The site's files need not come first, so its declaration wins in either order. Nothing takes
+  // the place of Slurm's own nodes and partitions, or they could drift.
+  const auto earlier = names.find(entity.name.text);
+  if (earlier != names.end() && entity.kind == ast::EntityKind::Gpu) {
     const load::Origin first = origin(stmt(earlier->second).span);
     if (first < origin(entity.name.span)) return;
     if (first > origin(entity.name.span)) {

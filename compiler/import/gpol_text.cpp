@@ -40,6 +40,15 @@ std::string list_literal(const std::vector<std::string>& texts) {
   return "[\n" + joined(lines, ",\n") + ",\n]";
 }
 
+std::string map_literal(const std::vector<Counted>& items) {
+  std::vector<std::string> entries;
+  entries.reserve(items.size());
+  for (const Counted& item : items) {
+    entries.push_back(fmt::format("{}: {}", string_literal(item.name), item.count));
+  }
+  return "{ " + joined(entries, ", ") + " }";
+}
+
 std::string memory_literal(std::int64_t mib) {
   return mib % 1024 == 0 ? fmt::format("{} GB", mib / 1024) : fmt::format("{} MB", mib);
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "schema/cluster.hpp"
+
 namespace gpol::importer {
 
 inline constexpr std::size_t kPageWidth = 100;
@@ -22,6 +24,7 @@ class Identifiers {
 
 std::string string_literal(std::string_view text);
 std::string list_literal(const std::vector<std::string>& texts);
+std::string map_literal(const std::vector<Counted>& items);
 // In the largest unit that keeps them whole.
 std::string memory_literal(std::int64_t mib);
 std::string time_literal(std::int64_t minutes);

@@ -5,6 +5,7 @@
 
 #include "import/conf_values.hpp"
 #include "schema/frame.hpp"
+#include "schema/slurm_traits.hpp"
 
 namespace gpol::importer {
 namespace {
@@ -20,19 +21,12 @@ constexpr std::string_view kOff = "no false down 0";
 constexpr std::string_view kNoLimit = "unlimited infinite 0";
 
 constexpr auto kLeftToSlurm = std::to_array<LeftToSlurm>({
-    {"allowaccounts", "all", "the policy accepts every account"},
-    {"denyaccounts", "", "the policy accepts every account"},
-    {"allowqos", "all", "the policy accepts every QoS"},
-    {"denyqos", "", "the policy accepts every QoS"},
     {"qos", "n/a", "the policy does not know that QoS's limits"},
     {"allocnodes", "all", "the policy accepts jobs from every host"},
     {"alternate", "", "the policy does not send jobs there"},
     {"rootonly", kOff, "the policy accepts every user"},
     {"disablerootjobs", kOff, "the policy accepts root's jobs"},
     {"reqresv", kOff, "the policy accepts jobs without a reservation"},
-    {"state", "up", "the policy takes the partition to be up"},
-    {"minnodes", "0 1", "the policy accepts, and quotes, jobs on fewer nodes"},
-    {"maxcpuspernode", kNoLimit, "the policy lets a job use every CPU of a node"},
     {"maxcpuspersocket", kNoLimit, "the policy lets a job use every CPU of a socket"},
     {"selecttypeparameters", "", "the policy allocates as in the other partitions"},
 });
@@ -108,9 +102,74 @@ bool gives_whole_nodes(const Settings& line) {
   return whole;
 }
 
+// Slurm ignores the list of those denied where there is one of those allowed. Its accounts and QoS
+// are in lower case.
+Access read_names(const Entry* allowed, const Entry* denied) {
+  if (allowed != nullptr && !allowed->value.empty() && lower_case(allowed->value) != "all") {
+    return {split_list(lower_case(conf_text(*allowed)))};
+  }
+  return {split_list(denied == nullptr ? "" : lower_case(conf_text(*denied))), true};
+}
+
+// Every other word of AccountingStorageEnforce implies `associations`.
+bool enforces_associations(const Settings& cluster) {
+  const Entry* entry = cluster.find("accountingstorageenforce");
+  const std::vector<std::string> neutral = split_list("0 none nojobs nosteps");
+  return entry != nullptr &&
+         std::ranges::any_of(split_list(lower_case(entry->value)), [&](const std::string& word) {
+           return std::ranges::count(neutral, word) == 0;
+         });
+}
+
+void read_access(const Settings& line, const Settings& cluster, SlurmRelease release,
+                 SitePartition& partition) {
+  if (const Entry* groups = line.find("allowgroups");
+      groups && lower_case(groups->value) != "all") {
+    partition.groups.names = split_list(conf_text(*groups));
+  }
+  partition.accounts = read_names(line.find("allowaccounts"), line.find("denyaccounts"));
+  partition.qos = read_names(line.find("allowqos"), line.find("denyqos"));
+
+  // Where the policy may refuse a job that Slurm would run.
+  const auto warn = [&](std::string_view key, std::string_view text) {
+    const Entry& entry = *line.find(key);
+    partition.notes.push_back({entry.place, entry.text() + std::string(text)});
+  };
+  const bool trees = !release.is_named() || release.has(SlurmTrait::account_trees);
+  if (trees && !partition.accounts.names.empty()) {
+    if (!enforces_associations(cluster)) {
+      warn(partition.accounts.denied ? "denyaccounts" : "allowaccounts",
+           " binds jobs in the policy, though from 23.02 Slurm ignores it without "
+           "AccountingStorageEnforce=associations");
+    } else if (!partition.accounts.denied) {
+      warn("allowaccounts",
+           " also admits their sub-accounts from Slurm 23.02, which the policy refuses until you "
+           "list or exempt them");
+    }
+  }
+  if (release.has(SlurmTrait::lists_qos) && !partition.qos.names.empty()) {
+    warn(partition.qos.denied ? "denyqos" : "allowqos",
+         " makes the policy read the QoS, so it refuses a job that lists several");
+  }
+}
+
+PartitionState read_state(const Settings& line, Notes& notes) {
+  const Entry* entry = line.find("state");
+  const std::string state = entry == nullptr ? "up" : lower_case(entry->value);
+  if (state.starts_with("up")) return PartitionState::Up;
+  if (state.starts_with("down")) return PartitionState::Down;
+  if (!state.starts_with("drain") && !state.starts_with("inactive")) {
+    entry->fail("expected UP, DOWN, DRAIN or INACTIVE");
+  }
+  const Entry* alternate = line.find("alternate");
+  if (alternate == nullptr || alternate->value.empty()) return PartitionState::Closed;
+  notes.push_back(not_carried(*entry, "Slurm sends the partition's jobs to its Alternate"));
+  return PartitionState::Up;
+}
+
 }  // namespace
 
-SitePartition read_partition(const Record& record, const Settings& cluster) {
+SitePartition read_partition(const Record& record, const Settings& cluster, SlurmRelease release) {
   const Settings& line = record.settings;
   SitePartition partition;
   partition.name = conf_text(*record.name);
@@ -123,6 +182,10 @@ SitePartition read_partition(const Record& record, const Settings& cluster) {
   if (conf_number(line.find("maxnodes"), kMax31) == 0) {
     partition.notes.push_back(not_carried(*line.find("maxnodes"), "the policy sets no node limit"));
   }
+  if (const auto least = conf_number(line.find("minnodes"), kMax31); least > 1) {
+    partition.min_nodes = least;
+  }
+  partition.max_cpus_per_node = conf_amount(line.find("maxcpuspernode"), kMax31);
   partition.whole_nodes = gives_whole_nodes(line);
 
   const MemorySetting memory = memory_setting(line, cluster, "defmem", partition.notes);
@@ -130,19 +193,15 @@ SitePartition read_partition(const Record& record, const Settings& cluster) {
   partition.default_memory_per_cpu = memory.per_cpu;
   const MemorySetting most = memory_setting(line, cluster, "maxmem", partition.notes);
   partition.max_memory_per_cpu = most.per_cpu;
-  if (most.per_node) {
-    partition.notes.push_back(not_carried(*most.entry, "the policy allows all of a node's memory"));
-  }
+  partition.max_memory_per_node = most.per_node;
   const auto own_or_shared = [&](std::string_view key, std::int64_t largest) {
     return conf_amount(line.find(key) != nullptr ? line.find(key) : cluster.find(key), largest);
   };
   partition.default_memory_per_gpu = own_or_shared("defmempergpu", kMaxMemory);
   partition.default_cpus_per_gpu = own_or_shared("defcpupergpu", kMax16);
 
-  if (const Entry* groups = line.find("allowgroups");
-      groups && lower_case(groups->value) != "all") {
-    partition.groups = split_list(conf_text(*groups));
-  }
+  read_access(line, cluster, release, partition);
+  partition.state = read_state(line, partition.notes);
   if (const Entry* weights = line.find("tresbillingweights"); weights && !weights->value.empty()) {
     partition.billing_weights = weights;
   }

@@ -2,13 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 #include <set>
 #include <utility>
 
 #include "formatter.hpp"
 #include "import/billing.hpp"
 #include "import/gpol_text.hpp"
+#include "import/rules.hpp"
 #include "support/failure.hpp"
 
 namespace gpol::importer {
@@ -35,15 +36,6 @@ class Attributes {
  private:
   std::vector<std::pair<std::string_view, std::string>> rows_;
 };
-
-std::string map_literal(const std::vector<Counted>& items) {
-  std::vector<std::string> entries;
-  entries.reserve(items.size());
-  for (const Counted& item : items) {
-    entries.push_back(fmt::format("{}: {}", string_literal(item.name), item.count));
-  }
-  return "{ " + joined(entries, ", ") + " }";
-}
 
 Attributes node_attributes(const SiteNodes& node) {
   Attributes rows;
@@ -77,11 +69,14 @@ Attributes partition_attributes(const Site& site, const SitePartition& partition
   rows.add("nodes", list_literal(nodes));
   rows.add("default_time", partition.default_time, time_literal);
   rows.add("max_time", partition.max_time, time_literal);
+  rows.add("min_nodes", partition.min_nodes);
   rows.add("max_nodes", partition.max_nodes);
+  rows.add("max_cpus_per_node", partition.max_cpus_per_node);
   rows.add("default_memory_per_cpu", partition.default_memory_per_cpu, memory_literal);
   rows.add("default_memory_per_gpu", partition.default_memory_per_gpu, memory_literal);
   rows.add("default_memory_per_node", partition.default_memory_per_node, memory_literal);
   rows.add("max_memory_per_cpu", partition.max_memory_per_cpu, memory_literal);
+  rows.add("max_memory_per_node", partition.max_memory_per_node, memory_literal);
   rows.add("default_cpus_per_gpu", partition.default_cpus_per_gpu);
   if (partition.whole_nodes) rows.add("whole_nodes", "true");
   return rows;
@@ -99,30 +94,6 @@ std::string gpu_declarations(const Site& site) {
       "but a\n# line here hides the library's card of the same name: delete the line to use "
       "them.\n";
   for (const std::string& type : types) text += fmt::format("gpu {} {{ }}\n", string_literal(type));
-  return text;
-}
-
-// One rule for each AllowGroups list, named after the first partition that has it.
-std::string group_rules(const Site& site) {
-  std::map<std::vector<std::string>, std::vector<std::string>> partitions;
-  for (const SitePartition& partition : site.partitions) {
-    if (partition.groups.empty() || partition.nodes.empty()) continue;
-    partitions[partition.groups].push_back(partition.name);
-  }
-  std::string text;
-  Identifiers rules;
-  for (const auto& [groups, names] : partitions) {
-    const std::string rule = rules.take("groups_of_" + names.front());
-    const std::string member =
-        groups.size() == 1
-            ? string_literal(groups.front()) + " in job.groups"
-            : fmt::format("any(group in job.groups: group in {})", list_literal(groups));
-    text += fmt::format(
-        "\nrule {} {{\n  when    {}\n  require {} or job.user in {}\n"
-        "  message \"partition {{partition}} is for members of {}\n  error   access_denied\n}}\n",
-        rule, partition_test(names), member, list_literal(site.administrators),
-        string_literal(joined(groups, ", ")).substr(1));
-  }
   return text;
 }
 
@@ -145,6 +116,14 @@ class PolicyWriter {
     }
     cluster.add("limits", string_literal("hard"));
     if (!site.schedules_memory) cluster.add("schedules_memory", "false");
+    if (site.allocation_unit != AllocationUnit::Core) {
+      cluster.add("allocation_unit",
+                  string_literal(kAllocationUnits[static_cast<std::size_t>(site.allocation_unit)]));
+    }
+    const auto has_minimum = [](const Partition& each) { return each.min_nodes.has_value(); };
+    if (site.enforcement != Enforcement::None && std::ranges::any_of(site.partitions, has_minimum)) {
+      cluster.add("enforces_min_nodes", "true");
+    }
     if (site.slurm.is_named()) cluster.add("slurm", string_literal(site.slurm.name()));
     declare("cluster", site.name, cluster, site.notes);
     policy_.text += gpu_declarations(site);
@@ -160,7 +139,7 @@ class PolicyWriter {
     for (const SitePartition& partition : site.partitions) {
       declare("partition", partition.name, partition_attributes(site, partition), partition.notes);
     }
-    policy_.text = laid_out(policy_.text + group_rules(site) + billing);
+    policy_.text = laid_out(policy_.text + write_rules(site) + billing);
     return std::move(policy_);
   }
 

@@ -9,6 +9,7 @@
 #include "import/conf_values.hpp"
 #include "import/gres_conf.hpp"
 #include "import/partitions.hpp"
+#include "schema/frame.hpp"
 
 namespace gpol::importer {
 namespace {
@@ -36,10 +37,10 @@ void read_selection(const Settings& cluster, Site& site) {
       site.schedules_memory = word.ends_with("_memory");
     }
     const auto threaded = [](const SiteNodes& node) { return node.cpus > node.cores; };
-    if (socket) {
-      note("the policy gives a job whole cores, not whole sockets");
-    } else if (cpu && std::ranges::any_of(site.nodes, threaded)) {
-      note("the policy gives a job whole cores, not single threads");
+    if (socket && !site.whole_nodes) {
+      site.allocation_unit = AllocationUnit::Socket;
+    } else if (cpu && !site.whole_nodes && std::ranges::any_of(site.nodes, threaded)) {
+      site.allocation_unit = AllocationUnit::Cpu;
     } else if (word == "cr_one_task_per_core" && std::ranges::any_of(site.nodes, threaded)) {
       note("the policy lets tasks share a core");
     } else if (word == "cr_pack_nodes") {
@@ -52,6 +53,39 @@ void read_billing_mode(const Settings& cluster, Site& site) {
   const std::vector<std::string> flags = keywords(cluster.find("priorityflags"));
   if (std::ranges::count(flags, "max_tres") > 0) site.billing = BillingMode::Largest;
   if (std::ranges::count(flags, "max_tres_gres") > 0) site.billing = BillingMode::LargestPlusGres;
+}
+
+void read_enforcement(const Settings& cluster, Site& site) {
+  const Entry* entry = cluster.find("enforcepartlimits");
+  if (entry == nullptr) return;
+  const auto among = [&](std::string_view words) {
+    return std::ranges::count(split_list(words), lower_case(entry->value)) > 0;
+  };
+  if (among("all")) {
+    site.enforcement = Enforcement::All;
+  } else if (among("any yes up true 1")) {
+    site.enforcement = Enforcement::Any;
+  } else if (among("no down false 0")) {
+    site.notes.push_back({entry->place, "with " + entry->text() +
+                                            ", Slurm leaves waiting a job that its partition's "
+                                            "limits keep from starting; the policy refuses it"});
+  } else {
+    entry->fail("expected ALL, ANY or NO");
+  }
+}
+
+void read_licenses(const Settings& cluster, Site& site) {
+  const Entry* entry = cluster.find("licenses");
+  if (entry == nullptr) return;
+  std::map<std::string, std::int64_t> totals;
+  for (const std::string& item : split_list(conf_text(*entry), ",;")) {
+    const std::size_t colon = item.find(':');
+    if (colon == 0) entry->fail("expected NAME[:COUNT]");
+    const Entry count{entry->key, entry->spelled,
+                      colon == std::string::npos ? "1" : item.substr(colon + 1), entry->place};
+    totals[item.substr(0, colon)] += conf_count(count, count.value);
+  }
+  for (const auto& [name, total] : totals) site.licenses.push_back({name, std::min(total, kMax31)});
 }
 
 void note_cluster_settings(const Settings& cluster, Notes& notes) {
@@ -67,11 +101,7 @@ void note_cluster_settings(const Settings& cluster, Notes& notes) {
   unless("clifilterplugins", "", "write their rules in this policy");
   unless("accountingstorageenforce", "0 none nojobs nosteps",
          "the policy does not know the database's accounts and limits");
-  unless("enforcepartlimits", "any yes up true 1",
-         "the policy accepts a job if it is within the limits of any one of its partitions");
-  unless("maxarraysize", "", "the policy does not apply this limit");
   unless("maxtaskspernode", "", "the policy does not apply this limit");
-  unless("licenses", "", "the policy accepts any licence");
   unless("nodefeaturesplugins", "", "the policy knows only the features of the NodeName lines");
   unless("disablerootjobs", "no false down 0", "the policy accepts root's jobs");
   unless("maxnodecount", "", "the policy knows only the nodes of the NodeName lines");
@@ -83,7 +113,7 @@ void read_partitions(const SlurmConf& conf, HostTable& table, Site& site) {
     const auto [earlier, fresh] = defined.emplace(line.name->value, line.name);
     if (!fresh) line.name->fail("it is already defined, at " + earlier->second->place);
     const auto index = static_cast<std::uint32_t>(site.partitions.size());
-    site.partitions.push_back(read_partition(line, conf.cluster));
+    site.partitions.push_back(read_partition(line, conf.cluster, site.slurm));
     if (conf_flag(line.settings.find("default"))) site.default_partition = line.name->value;
     const Entry* nodes = line.settings.find("nodes");
     if (nodes == nullptr) continue;
@@ -96,8 +126,8 @@ void read_partitions(const SlurmConf& conf, HostTable& table, Site& site) {
 
 }  // namespace
 
-Site read_site(const SlurmConf& conf, const std::vector<ConfLine>& gres) {
-  Site site{.name = "cluster", .administrators = {"root"}, .notes = conf.notes};
+Site read_site(const SlurmConf& conf, const std::vector<ConfLine>& gres, SlurmRelease release) {
+  Site site{.name = "cluster", .slurm = release, .administrators = {"root"}, .notes = conf.notes};
   if (const Entry* name = conf.cluster.find("clustername"); name && !name->value.empty()) {
     site.name = lower_case(conf_text(*name));
   }
@@ -111,6 +141,9 @@ Site read_site(const SlurmConf& conf, const std::vector<ConfLine>& gres) {
   read_selection(conf.cluster, site);
   for (SitePartition& partition : site.partitions) partition.whole_nodes |= site.whole_nodes;
   read_billing_mode(conf.cluster, site);
+  read_enforcement(conf.cluster, site);
+  read_licenses(conf.cluster, site);
+  site.array_size = conf_number(conf.cluster.find("maxarraysize"), kMax31);
   note_cluster_settings(conf.cluster, site.notes);
   return site;
 }

@@ -1,6 +1,7 @@
 // What the configuration files say, in a policy's terms.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,17 @@ struct SiteNodes : NodeClass {
   Notes notes;
 };
 
+// Who may use a partition: only those named, or all but those. Anyone, if none is named.
+struct Access {
+  std::vector<std::string> names;
+  bool denied = false;
+};
+
+enum class PartitionState { Up, Down, Closed };
+
 struct SitePartition : Partition {
-  std::vector<std::string> groups;  // if any, only their members may submit
+  Access groups, accounts, qos;
+  PartitionState state = PartitionState::Up;
   const Entry* billing_weights = nullptr;
   Notes notes;
 };
@@ -23,12 +33,19 @@ struct SitePartition : Partition {
 // How PriorityFlags combines the weighted resources.
 enum class BillingMode { Sum, Largest, LargestPlusGres };
 
+// EnforcePartLimits: how many of a job's partitions must take it when it is submitted.
+enum class Enforcement { None, Any, All };
+
 struct Site {
   std::string name;
   std::string default_partition;
   SlurmRelease slurm;
   bool schedules_memory = true;
   bool whole_nodes = false;
+  AllocationUnit allocation_unit = AllocationUnit::Core;
+  Enforcement enforcement = Enforcement::None;
+  std::optional<std::int64_t> array_size;
+  std::vector<Counted> licenses;
   BillingMode billing = BillingMode::Sum;
   std::vector<std::string> administrators;  // users whom AllowGroups does not bind
   std::vector<SiteNodes> nodes;
@@ -37,6 +54,6 @@ struct Site {
 };
 
 // `gres` holds the lines of gres.conf. The site refers to the lines that `conf` was sorted from.
-Site read_site(const SlurmConf& conf, const std::vector<ConfLine>& gres);
+Site read_site(const SlurmConf& conf, const std::vector<ConfLine>& gres, SlurmRelease release);
 
 }  // namespace gpol::importer

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "load/slurm_files.hpp"
 #include "parser.hpp"
 #include "report_error.hpp"
 #include "standard_library.hpp"
@@ -17,6 +18,12 @@ namespace {
 
 Origin origin_of(const StandardFile& file) {
   return file.name.starts_with("internal.") ? Origin::Internal : Origin::Standard;
+}
+
+std::string identity_of(const std::string& path) {
+  std::error_code failure;
+  const std::string identity = std::filesystem::weakly_canonical(path, failure);
+  return failure ? path : identity;
 }
 
 class Loader {
@@ -47,9 +54,7 @@ class Loader {
   }
 
   std::optional<FileId> load_path(const std::string& path, std::optional<Span> named_at) {
-    std::error_code failure;
-    std::string identity = std::filesystem::weakly_canonical(path, failure);
-    if (failure) identity = path;
+    const std::string identity = identity_of(path);
     if (const auto found = loaded_.find(identity); found != loaded_.end()) return found->second;
     std::optional<std::string> text = files_.read(path, named_at);
     if (!text) return std::nullopt;
@@ -76,6 +81,36 @@ class Loader {
            guess ? fmt::format("did you mean `{}`?", *guess)
                  : "docs/stdlib.md lists its modules; a file of your own is `import \"x.gpol\"`");
     return std::nullopt;
+  }
+
+  std::optional<FileId> load_slurm(ast::StmtId id, const std::string& path, Span named_at) {
+    const std::string identity = "slurm:" + identity_of(path);
+    if (const auto found = loaded_.find(identity); found != loaded_.end()) return found->second;
+    std::optional<std::string> text = files_.read(path, named_at);
+    if (!text) return std::nullopt;
+    const FileId conf = add_conf(path, *text);
+    auto result = generate_policy(path, std::move(*text), files_, out_.diagnostics);
+    if (auto* fault = std::get_if<ConfFault>(&result)) {
+      std::vector<Label> labels{{named_at, ""}};
+      if (!fault->path.empty()) {
+        const FileId file = fault->path == path ? conf : add_conf(fault->path, fault->text);
+        labels = {{{file, fault->begin, fault->end}, ""}, {named_at, "imported here"}};
+      }
+      report_error(out_.diagnostics, {Code::BadSlurmConf, fault->message, std::move(labels)});
+      return std::nullopt;
+    }
+    const FileId generated =
+        add(identity, path + " (imported)", std::get<std::string>(std::move(result)), Origin::Slurm);
+    out_.slurm_imports.push_back({id, conf, generated});
+    return generated;
+  }
+
+  // A source for diagnostics and editors to point at, which is not parsed.
+  FileId add_conf(const std::string& path, std::string text) {
+    const FileId file = out_.sources.add(path, std::move(text));
+    modules_.origins.push_back(Origin::Slurm);
+    out_.files.push_back({.id = file});
+    return file;
   }
 
   FileId add(const std::string& identity, const std::string& name, std::string text,
@@ -110,9 +145,9 @@ class Loader {
                          limits::kImports));
       return;
     }
-    const std::optional<FileId> file =
-        import.standard ? load_standard(import.name, modules_.origins[span.file])
-                        : load_path(files_.beside(span.file, import.name.text), span);
+    const std::string path = files_.beside(span.file, import.name.text);
+    const std::optional<FileId> file = import.standard ? load_standard(import.name, modules_.origins[span.file])
+                        : import.slurm ? load_slurm(id, path, span) : load_path(path, span);
     if (!file) return;
     if (std::ranges::count(open_, *file) == 0) {
       modules_.imports[id] = *file;

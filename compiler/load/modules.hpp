@@ -10,8 +10,9 @@
 
 namespace gpol::load {
 
-// Each origin has names of its own. A site also sees those of the standard library.
-enum class Origin { Site, Standard, Internal };
+// Each origin has names of its own. A site also sees those of the standard library. Slurm is
+// the text that `import slurm` generates.
+enum class Origin { Site, Standard, Slurm, Internal };
 
 struct Modules {
   std::vector<Origin> origins;            // by file

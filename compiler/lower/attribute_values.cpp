@@ -26,6 +26,10 @@ std::optional<ast::ExprId> AttributeValues::find(std::string_view name) const {
   for (const ast::Attribute& attribute : entity_.attributes) {
     if (attribute.name.text == name) return attribute.value;
   }
+  const std::optional<ast::StmtId> imported = in_.checked.imported_cluster;
+  if (entity_.kind == ast::EntityKind::Cluster && imported && imported != id_) {
+    return AttributeValues(in_, *imported).find(name);
+  }
   return std::nullopt;
 }
 

@@ -66,6 +66,14 @@ class ClusterReader {
     cluster_.hard_limits = values.is_second("limits", "estimate", "hard");
     cluster_.accept_on_error = values.is_second("on_error", "reject", "accept");
     cluster_.schedules_memory = values.flag("schedules_memory").value_or(true);
+    cluster_.enforces_min_nodes = values.flag("enforces_min_nodes").value_or(false);
+    const auto* unit =
+        std::ranges::find(kAllocationUnits, values.text("allocation_unit").value_or("core"));
+    if (unit == kAllocationUnits.end()) {
+      values.refuse("allocation_unit", R"(must be "core", "cpu" or "socket")");
+    } else {
+      cluster_.allocation_unit = static_cast<AllocationUnit>(unit - kAllocationUnits.begin());
+    }
     if (const std::optional<std::string> name = values.text("slurm")) {
       cluster_.slurm = parse_slurm_release(*name).value_or(SlurmRelease{});
       if (!cluster_.slurm.is_named()) values.refuse("slurm", std::string(kSlurmReleaseForm));
@@ -186,6 +194,10 @@ class ClusterReader {
         values.is_unlimited("default_time") ? kUnlimited : values.amount("default_time", kMax31);
     if (!values.is_unlimited("max_nodes"))
       partition.max_nodes = values.whole("max_nodes", 1, kMax31);
+    partition.min_nodes = values.whole("min_nodes", 1, kMax31);
+    if (!values.is_unlimited("max_cpus_per_node")) {
+      partition.max_cpus_per_node = values.whole("max_cpus_per_node", 1, kMax31);
+    }
     partition.default_memory_per_cpu = values.amount("default_memory_per_cpu", kMaxMemory);
     partition.default_memory_per_gpu = values.amount("default_memory_per_gpu", kMaxMemory);
     partition.default_memory_per_node = values.amount("default_memory_per_node", kMaxMemory);
@@ -194,6 +206,12 @@ class ClusterReader {
     }
     if (!values.is_unlimited("max_memory_per_cpu")) {
       partition.max_memory_per_cpu = values.amount("max_memory_per_cpu", kMaxMemory);
+    }
+    if (!values.is_unlimited("max_memory_per_node")) {
+      partition.max_memory_per_node = values.amount("max_memory_per_node", kMaxMemory);
+    }
+    if (partition.max_memory_per_cpu && partition.max_memory_per_node) {
+      values.refuse("max_memory_per_node", "cannot stand beside `max_memory_per_cpu`");
     }
     partition.default_cpus_per_gpu = values.whole("default_cpus_per_gpu", 1, kMax16);
     partition.whole_nodes = values.flag("whole_nodes").value_or(false);

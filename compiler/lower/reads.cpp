@@ -1,4 +1,5 @@
 // Lowers names: reads of the frames, mostly.
+#include <algorithm>
 #include <limits>
 
 #include "lower/expressions.hpp"
@@ -10,6 +11,12 @@ namespace {
 Datum as_time(Builder& build, Datum minutes) {
   minutes.infinity = build.is(minutes.value, kUnlimited);
   return minutes;
+}
+
+// Whether it is one of the rare constants, and no candidate has it.
+bool is_absent(Constant constant, const std::vector<Candidate>& candidates) {
+  const auto lacks = [&](const Candidate& each) { return each.constants[index(constant)] == kUnset; };
+  return constant >= Constant::min_nodes && std::ranges::all_of(candidates, lacks);
 }
 
 }  // namespace
@@ -59,6 +66,7 @@ Datum Expressions::lower_name(ExprId id) {
     case Is::Edited: return typed_as(read(Field{which}), kFields[which].largest);
     case Is::Placed: return read(Placed{which});
     case Is::Constant: {
+      if (raw && is_absent(Constant{which}, program.candidates)) return build.unset();
       Datum datum = typed_as(read(Constant{which}), kConstants[which].largest);
       if (Constant{which} == Constant::gpu_fraction && !raw) {
         datum.denominator = build.op(ir::Op::Max, read(Constant::gpu_fraction_denominator).value,

@@ -11,6 +11,9 @@ class CandidateWriter {
   CandidateWriter(const Cluster& cluster, ir::Symbols& symbols)
       : cluster_(cluster), symbols_(symbols) {
     set(Constant::schedules_memory, cluster.schedules_memory ? 1 : 0);
+    set(Constant::enforces_min_nodes, cluster.enforces_min_nodes ? 1 : kUnset);
+    set(Constant::by_cpu, cluster.allocation_unit == AllocationUnit::Cpu ? 1 : kUnset);
+    set(Constant::by_socket, cluster.allocation_unit == AllocationUnit::Socket ? 1 : kUnset);
   }
 
   void write_partition(std::uint32_t which) {
@@ -24,7 +27,10 @@ class CandidateWriter {
     set_map(Constant::partition_nodes, classes);
     set(Constant::max_time, partition.max_time.value_or(kUnlimited));
     set(Constant::default_time, partition.default_time);
+    set(Constant::min_nodes, partition.min_nodes);
     set(Constant::max_nodes, partition.max_nodes);
+    set(Constant::max_cpus_per_node, partition.max_cpus_per_node);
+    set(Constant::max_memory_per_node, partition.max_memory_per_node);
     set(Constant::default_memory_per_cpu, partition.default_memory_per_cpu);
     set(Constant::default_memory_per_gpu, partition.default_memory_per_gpu);
     set(Constant::default_memory_per_node, partition.default_memory_per_node);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "schema/fraction.hpp"
@@ -53,11 +55,16 @@ struct NodeClass : Declared {
 
 struct Partition : Declared {
   std::vector<std::uint32_t> nodes;  // into Cluster::nodes, in the order in which they are tried
-  std::optional<std::int64_t> max_time, default_time, max_nodes;
+  std::optional<std::int64_t> max_time, default_time, min_nodes, max_nodes;
+  std::optional<std::int64_t> max_cpus_per_node, max_memory_per_node;
   std::optional<std::int64_t> default_memory_per_cpu, default_memory_per_gpu,
       default_memory_per_node, max_memory_per_cpu, default_cpus_per_gpu;
   bool whole_nodes = false;
 };
+
+// The least that Slurm gives a job of a node's processors.
+enum class AllocationUnit { Core, Cpu, Socket };
+inline constexpr std::array<std::string_view, 3> kAllocationUnits{"core", "cpu", "socket"};
 
 struct Cluster : Declared {
   std::optional<std::uint32_t> default_partition;
@@ -65,6 +72,8 @@ struct Cluster : Declared {
   bool hard_limits = false;     // `limits = "hard"`
   bool accept_on_error = false;
   bool schedules_memory = true;
+  bool enforces_min_nodes = false;
+  AllocationUnit allocation_unit = AllocationUnit::Core;
   SlurmRelease slurm;
   SlurmRelease overruled_slurm;  // what the policy names, if its host's release is another
   std::vector<GpuType> gpus;

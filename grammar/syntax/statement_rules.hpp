@@ -64,6 +64,8 @@ using Clause = Into<member, Key<keyword, &Builder::once<member>>, Content>;
 struct Import : seq<Start<"import", ast::Import>,
                     Then<sor<On<&Builder::standard_import, at<Text<"std.">>, Lexeme<identifier>,
                                 Lexeme<one<'.'>>, Need<Dotted, "a name">>,
+                             seq<Key<"slurm", &Builder::assign<&ast::Import::slurm, true>>,
+                                 Into<&ast::Import::name, Then<Quoted, "a file name in quotes">>>,
                              Into<&ast::Import::name, Quoted>>,
                          "`std.NAME` or a file name in quotes">> {};
 

@@ -18,7 +18,9 @@ inline constexpr std::string_view kUnboundedRule = "gpol.unbounded";
 constexpr std::string_view misfit_rule(Fit fit) {
   switch (fit) {
     case Fit::TimeLimit: return "slurm.time_limit";
+    case Fit::NodeMinimum:
     case Fit::NodeLimit: return "slurm.node_limit";
+    case Fit::NodeMemory:
     case Fit::MemoryLimit: return "slurm.memory_limit";
     case Fit::Edits:
     case Fit::NodeCount:

@@ -47,13 +47,13 @@ void Request::set_item(Field field, std::string_view name, std::int64_t count) {
   }
 }
 
-void Request::inherit_fields(const Request& previous) {
+void Request::inherit_fields(const Request& earlier) {
   using enum Field;
   for (const Field field : {account, array, clusters, comment, exclude, memory_per_node, name, qos,
                             reservation, time, time_min, wckey, work_dir}) {
-    if (has(field) || !previous.has(field)) continue;
-    is_text(info(field).kind) ? set_text(field, previous.text(field))
-                              : set_number(field, previous.number(field));
+    if (has(field) || !earlier.has(field)) continue;
+    is_text(info(field).kind) ? set_text(field, earlier.text(field))
+                              : set_number(field, earlier.number(field));
   }
 }
 

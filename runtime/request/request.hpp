@@ -108,7 +108,7 @@ class Request {
   void append_item(Field field, std::string_view name);
 
   // Fills in what sbatch gives a component of a heterogeneous job from the one before it.
-  void inherit_fields(const Request& previous);
+  void inherit_fields(const Request& earlier);
 
   const Dialect* dialect = &Dialect::kSlurm;  // in which its user wrote it
   std::vector<Setting> facts;

@@ -14,6 +14,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "support/input_limits.hpp"
 #include "support/utf8.hpp"
 
 namespace gpol::cli {
@@ -66,6 +67,8 @@ std::string read_input(const std::string& path, std::size_t most_bytes) {
   }
   return text;
 }
+
+std::string read_conf_file(const std::string& path) { return read_input(path, limits::kFileBytes); }
 
 std::vector<std::string> find_policy_files(const std::vector<std::string>& paths) {
   std::vector<std::string> files;

@@ -63,6 +63,10 @@ class DeclarationComparer {
     if (old_.accept_on_error != new_.accept_on_error) add("the cluster's `on_error`", {});
     if (old_.hard_limits != new_.hard_limits) add("the cluster's `limits`", every_sample());
     if (old_.slurm != new_.slurm) add("the cluster's `slurm`", every_sample());
+    if (old_.enforces_min_nodes != new_.enforces_min_nodes)
+      add("the cluster's `enforces_min_nodes`", every_sample());
+    if (old_.allocation_unit != new_.allocation_unit)
+      add("the cluster's `allocation_unit`", every_sample());
     compare_partitions();
     for_each_name(old_.nodes, new_.nodes, [this](auto&&... pair) { compare_classes(pair...); });
     for (const ast::InputKind kind : {ast::InputKind::Option, ast::InputKind::Fact}) {
@@ -99,10 +103,18 @@ class DeclarationComparer {
 
   void compare_partitions() {
     for_each_name(old_.partitions, new_.partitions, [&](const std::string& name, auto* a, auto* b) {
-      if (a != nullptr && b != nullptr && classes_of(old_, *a) == classes_of(new_, *b)) return;
-      add("the node classes of partition " + name,
-          samples_in([&](const Cluster&, const Partition& p) { return p.name == name; },
-                     sample_jobs));
+      const auto add_part = [&](const std::string& what) {
+        add(what + " of partition " + name,
+            samples_in([&](const Cluster&, const Partition& p) { return p.name == name; },
+                       sample_jobs));
+      };
+      if (a == nullptr || b == nullptr || classes_of(old_, *a) != classes_of(new_, *b)) {
+        return add_part("the node classes");
+      }
+      // Placement is lowered without these where no partition has them.
+      if (a->min_nodes != b->min_nodes) add_part("`min_nodes`");
+      if (a->max_cpus_per_node != b->max_cpus_per_node) add_part("`max_cpus_per_node`");
+      if (a->max_memory_per_node != b->max_memory_per_node) add_part("`max_memory_per_node`");
     });
   }
 

@@ -154,6 +154,7 @@ void Linter::warn(Code code, std::string message, std::vector<Label> labels, std
 }
 
 bool Linter::is_own(Span span) const {
+  if (compilation.is_generated(span.file)) return false;
   const std::string& name = compilation.sources.name(span.file);
   return span.file == 0 || !name.starts_with("std.") ||
          std::ranges::count(compilation.paths, name) > 0;
@@ -169,6 +170,9 @@ Lints lint(const Compilation& compilation, Oracle& oracle, std::int64_t today) {
     linter.context.budget.reset(many ? kWorkForEachLintOfMany : kWorkForEachLint);
     run(linter);
   }
+  std::erase_if(linter.result.warnings, [&](const Diagnostic& warning) {
+    return compilation.is_generated(warning.labels[0].span.file);
+  });
   std::ranges::stable_sort(linter.result.warnings, {}, [](const Diagnostic& warning) {
     return std::pair(warning.labels[0].span.file, warning.labels[0].span.begin);
   });

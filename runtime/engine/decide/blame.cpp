@@ -12,6 +12,7 @@ constexpr int nearness(Fit fit) {
     case Fit::Shape: return 1;
     case Fit::Gpus: return 2;
     case Fit::Cpus:
+    case Fit::NodeCpus:
     case Fit::Memory: return 3;
     case Fit::TooFewNodes:
     case Fit::GpuShare:

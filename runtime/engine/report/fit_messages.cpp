@@ -30,6 +30,9 @@ class MisfitWriter {
     switch (fit) {
       case Fit::TimeLimit: return time_limit();
       case Fit::NodeLimit: return node_limit();
+      case Fit::NodeMinimum: return node_minimum();
+      case Fit::NodeMemory: return node_memory();
+      case Fit::NodeCpus: return node_cpus();
       case Fit::GpuType: return gpu_type();
       case Fit::Gpus: return gpus();
       case Fit::Cpus: return cpus();
@@ -80,6 +83,29 @@ class MisfitWriter {
     return {fmt::format("the job asks for {}{}, and partition {} allows at most {}",
                         high > low ? "up to " : "", counted(std::max(low, high), "node"),
                         partition_.name, constant(Constant::max_nodes))};
+  }
+
+  [[nodiscard]] MisfitWords node_minimum() const {
+    return {fmt::format("partition {} is for jobs of at least {}", partition_.name,
+                        counted(constant(Constant::min_nodes), "node")),
+            "ask for more with " + option(Field::nodes)};
+  }
+
+  [[nodiscard]] MisfitWords node_memory() const {
+    MisfitWords words{fmt::format("partition {} allows a job at most {} on a node", partition_.name,
+                                  size(constant(Constant::max_memory_per_node))),
+                      less_memory()};
+    if (field(Field::memory_per_cpu) > 0) {
+      words.hint = "Slurm may count memory for each CPU of the whole node: " + words.hint;
+    }
+    return words;
+  }
+
+  [[nodiscard]] MisfitWords node_cpus() const {
+    const bool whole = placed(Placed::exclusive) != 0;
+    return {fmt::format("the job needs {} on a node, and partition {} allows at most {}",
+                        counted(whole ? constant(Constant::cpus) : placed(Placed::node_cpus), "CPU"),
+                        partition_.name, constant(Constant::max_cpus_per_node))};
   }
 
   [[nodiscard]] MisfitWords gpu_type() const {

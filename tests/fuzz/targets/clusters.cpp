@@ -1,6 +1,6 @@
 #include <set>
 
-#include "import/policy_writer.hpp"
+#include "import/import.hpp"
 #include "schema/constraint.hpp"
 #include "schema/hostlist.hpp"
 #include "support/failure.hpp"
@@ -33,10 +33,7 @@ std::string read_conf_file(const std::string& path) {
 
 std::optional<std::string> imported_policy() {
   try {
-    const std::vector<importer::ConfLine> lines = importer::read_conf("slurm.conf", read_conf_file);
-    const importer::SlurmConf conf = importer::sort_lines(lines);
-    if (conf.nodes.empty() || conf.partitions.empty()) return std::nullopt;
-    return write_policy(read_site(conf, importer::read_conf("gres.conf", read_conf_file))).text;
+    return importer::import_policy("slurm.conf", "gres.conf", read_conf_file).text;
   } catch (const Failure&) {
     return std::nullopt;
   }

@@ -59,7 +59,7 @@ struct Outliner {
   std::string operator()(const ast::Attribute& it) const { return list(it.name.text, it.value); }
   std::string operator()(const ast::Parameter& it) const { return list(it.name.text, it.type); }
   std::string operator()(const ast::Import& it) const {
-    return list(it.standard ? "std" : "import", it.name);
+    return list(it.standard ? "std" : it.slurm ? "slurm" : "import", it.name);
   }
   std::string operator()(const ast::Entity& it) const {
     return list(kEntities.at(int(it.kind)), it.name, it.attributes);

@@ -4,9 +4,8 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "import/policy_writer.hpp"
+#include "import/import.hpp"
 #include "input.hpp"
-#include "support/input_limits.hpp"
 
 namespace gpol::cli {
 namespace {
@@ -21,37 +20,23 @@ class ImportCommand : public Command {
   }
 
   Exit run() override {
-    const std::vector<importer::ConfLine> lines = read_conf(slurm_conf_);
-    const importer::SlurmConf conf = importer::sort_lines(lines);
-    if (conf.nodes.empty()) fail_for_lack_of("NodeName");
-    importer::Site site = importer::read_site(conf, gres_lines());
-    if (conf.partitions.empty()) fail_for_lack_of("PartitionName");
+    SlurmRelease release;
     if (slurm_) {
-      site.slurm = parse_slurm_release(*slurm_).value_or(SlurmRelease{});
-      if (!site.slurm.is_named()) throw Failure(fmt::format("--slurm {}", kSlurmReleaseForm));
+      release = parse_slurm_release(*slurm_).value_or(SlurmRelease{});
+      if (!release.is_named()) throw Failure(fmt::format("--slurm {}", kSlurmReleaseForm));
     }
-    const importer::ImportedPolicy policy = importer::write_policy(std::move(site));
+    const importer::ImportedPolicy policy =
+        importer::import_policy(slurm_conf_, gres_conf(), read_conf_file, release);
     for (const std::string& warning : policy.warnings) warn(warning);
     print(policy.text);
     return Exit::Fine;
   }
 
  private:
-  static std::vector<importer::ConfLine> read_conf(const std::string& path) {
-    return importer::read_conf(
-        path, [](const std::string& file) { return read_input(file, limits::kFileBytes); });
-  }
-
-  [[noreturn]] void fail_for_lack_of(std::string_view key) const {
-    throw Failure(
-        fmt::format("{} has no {} line", slurm_conf_ == "-" ? "the input" : slurm_conf_, key));
-  }
-
-  [[nodiscard]] std::vector<importer::ConfLine> gres_lines() const {
-    if (gres_conf_) return read_conf(*gres_conf_);
-    const auto beside = std::filesystem::path(slurm_conf_).replace_filename("gres.conf");
-    if (slurm_conf_ == "-" || !std::filesystem::exists(beside)) return {};
-    return read_conf(beside);
+  [[nodiscard]] std::string gres_conf() const {
+    if (gres_conf_) return *gres_conf_;
+    const std::string beside = importer::gres_conf_beside(slurm_conf_);
+    return slurm_conf_ != "-" && std::filesystem::exists(beside) ? beside : "";
   }
 
   std::string slurm_conf_;

@@ -58,7 +58,8 @@ class Completer {
     const std::string_view first = at_.before.empty() ? "" : at_.before.front();
     const std::string_view last = at_.before.empty() ? "" : at_.before.back();
     const bool second_word = at_.before.size() == 1;
-    if (first == "import") return add_modules();
+    if (first == "import" && second_word && at_.path.empty()) add_words({"slurm"});
+    if (first == "import") return last == "slurm" ? void() : add_modules();
     if (!at_.path.empty()) return add_members();
     if (at_.before.empty()) return add_openers();
     if (wants_unit()) return add_units();
@@ -118,6 +119,7 @@ class Completer {
       if (!declared || declared->first != use ||
           policy_.sources.name(statement.span.file).starts_with("std.internal."))
         continue;
+      if (use == Use::Value && policy_.is_generated(statement.span.file)) continue;
       const ast::Word& name = *declared->second;
       const auto checked = definitions.find({name.span.file, name.span.begin});
       const bool typed = checked != definitions.end() && !checked->second->type.empty();

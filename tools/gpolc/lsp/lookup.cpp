@@ -52,6 +52,10 @@ std::optional<Span> declaration_at(const View& view, std::uint32_t offset) {
       return import->name.span;
     }
   }
+  // Generated text is in no file that an editor could open.
+  for (const SlurmImport& import : view.policy->slurm_imports) {
+    if (declaration && declaration->file == import.generated) return Span{import.conf, 0, 0};
+  }
   return declaration;
 }
 

@@ -108,6 +108,9 @@ void add_partitions(Document& document, const Site& site) {
     const bool is_default = cluster.default_partition == table.rows.size();
     Text notes = prose(partition.doc);
     if (partition.whole_nodes) notes.append("Gives out whole nodes.", " ");
+    if (partition.min_nodes > 1) {
+      notes.append(fmt::format("For jobs of at least {} nodes.", *partition.min_nodes), " ");
+    }
     table.rows.push_back({code(partition.name) + (is_default ? " (default)" : ""), code_list(kinds),
                           time_span(times[&partition].usual), time_span(times[&partition].longest),
                           partition.max_nodes ? std::to_string(*partition.max_nodes) : "", notes});

@@ -23,7 +23,7 @@ Outline::Outline(const Compilation& compilation) : compilation_(compilation) {
       for (const ast::StmtId child : when->body) parents_[child] = id;
     } else if (const auto* rule = std::get_if<ast::Rule>(&stmt.node)) {
       if (rule->when) note_guard(*rule->when);
-    } else if (const auto* import = std::get_if<ast::Import>(&stmt.node)) {
+    } else if (const auto* import = std::get_if<ast::Import>(&stmt.node); import && !import->slurm) {
       std::filesystem::path path = "std." + import->name.text;
       if (!import->standard) {
         path =
@@ -32,6 +32,9 @@ Outline::Outline(const Compilation& compilation) : compilation_(compilation) {
       const auto file = files.find(path.lexically_normal());
       if (file != files.end()) importers_[file->second].push_back(id);
     }
+  }
+  for (const SlurmImport& import : compilation.slurm_imports) {
+    importers_[import.generated].push_back(import.statement);
   }
 }
 

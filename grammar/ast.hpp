@@ -96,7 +96,7 @@ struct Attribute {
 struct Import {
   bool standard = false;
   bool slurm = false;  // the file is a slurm.conf
-  Word name;  // "gpus" for std.gpus, else the path
+  Word name;           // "gpus" for std.gpus, else the path
 };
 
 enum class EntityKind { Cluster, Gpu, Node, Partition, Qos };

@@ -51,9 +51,10 @@ std::vector<Job> sample_jobs(const Cluster& cluster, const Partition& partition)
       {Field::time, {1, partition.max_time.value_or(kUnlimited)}},
       {Field::exclusive, {1}}};
   for (const auto& [field, sizes] : figures) add_edges(values[field], sizes);
-  for (const auto& [field, limit] : {std::pair(Field::nodes, partition.min_nodes),
-                                     std::pair(Field::cpus_per_task, partition.max_cpus_per_node),
-                                     std::pair(Field::memory_per_node, partition.max_memory_per_node)}) {
+  for (const auto& [field, limit] :
+       {std::pair(Field::nodes, partition.min_nodes),
+        std::pair(Field::cpus_per_task, partition.max_cpus_per_node),
+        std::pair(Field::memory_per_node, partition.max_memory_per_node)}) {
     if (limit && *limit < info(field).largest) add_edges(values[field], {*limit});
   }
 

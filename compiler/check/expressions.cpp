@@ -25,13 +25,16 @@ std::vector<std::string> choices_of(const Type& text) {
 
 const Type& Checker::infer(ExprId id, Context& context) {
   Typed& result = typed(id);
-  if (++depth_ <= limits::kExpressionDepth) result.type = infer_kind(id, context);
+  // Placement is one long chain, most of which folds away.
+  const bool internal = origin(expr(id).span) == load::Origin::Internal;
+  const std::size_t deepest = internal ? limits::kExpressionDepth * 3 / 2 : limits::kExpressionDepth;
+  if (++depth_ <= deepest) result.type = infer_kind(id, context);
   for (const ExprId operand : expr(id).operands) {
     result.reads |= typed(operand).reads;
     result.depth = std::max(result.depth, typed(operand).depth);
   }
   if (context.locals.empty()) result.reads &= ~kReadsLocal;
-  if (std::max<std::size_t>(depth_--, ++result.depth) > limits::kExpressionDepth) {
+  if (std::max<std::size_t>(depth_--, ++result.depth) > deepest) {
     result.type = {};
     if (!std::exchange(too_deep_, true)) {
       error(

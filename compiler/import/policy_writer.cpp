@@ -121,7 +121,8 @@ class PolicyWriter {
                   string_literal(kAllocationUnits[static_cast<std::size_t>(site.allocation_unit)]));
     }
     const auto has_minimum = [](const Partition& each) { return each.min_nodes.has_value(); };
-    if (site.enforcement != Enforcement::None && std::ranges::any_of(site.partitions, has_minimum)) {
+    if (site.enforcement != Enforcement::None &&
+        std::ranges::any_of(site.partitions, has_minimum)) {
       cluster.add("enforces_min_nodes", "true");
     }
     if (site.slurm.is_named()) cluster.add("slurm", string_literal(site.slurm.name()));

@@ -148,15 +148,22 @@ class RuleWriter {
     if (partition.max_cpus_per_node) cpus = std::min(cpus, nodes * *partition.max_cpus_per_node);
     std::vector<std::string> tests{
         fmt::format("(request.nodes ?? 0) <= {} nodes", nodes),
-        fmt::format("(request.tasks ?? 0) * (request.cpus_per_task ?? 1 cpu/task) <= {} cpus", cpus)};
+        fmt::format("(request.tasks ?? 0) * (request.cpus_per_task ?? 1 cpu/task) <= {} cpus",
+                    cpus)};
     if (partition.min_nodes) {
-      tests.push_back(fmt::format("(request.nodes ?? {0} nodes) >= {0} nodes", *partition.min_nodes));
+      tests.push_back(
+          fmt::format("(request.nodes ?? {0} nodes) >= {0} nodes", *partition.min_nodes));
     }
     if (partition.max_nodes) {
       tests.push_back(fmt::format("(request.max_nodes ?? 0) <= {} nodes", *partition.max_nodes));
     }
+    if (partition.max_memory_per_node) {
+      tests.push_back(fmt::format("(request.memory_per_node ?? 0) <= {}/node",
+                                  memory_literal(*partition.max_memory_per_node)));
+    }
     if (partition.max_time.value_or(kUnlimited) != kUnlimited) {
-      tests.push_back("not given(request.time) or job.time <= " + time_literal(*partition.max_time));
+      tests.push_back("not given(request.time) or job.time <= " +
+                      time_literal(*partition.max_time));
     }
     return tests;
   }
@@ -180,8 +187,9 @@ class RuleWriter {
     add(kAllLimitsRule, partition.name,
         {.doc = fmt::format("A job that lists {} among its partitions must be within its limits.",
                             partition.name),
-         .when = fmt::format(
-             "{} in request.partitions and len(request.partitions) > 1\nand partition in request.partitions", name),
+         .when = fmt::format("{} in request.partitions and len(request.partitions) > 1\nand "
+                             "partition in request.partitions",
+                             name),
          .require = joined(tests, "\nand "),
          .message = fmt::format("every partition listed must take the job, and {} does not",
                                 escaped(partition.name)),
@@ -215,7 +223,9 @@ class RuleWriter {
         {.doc = size == 0 ? "There are no job arrays."
                           : fmt::format("An array's indices go up to {}.", size - 1),
          .when = "given(request.array)",
-         .require = "ARRAY",
+         .require = fmt::format(R"(all(part in split(request.array, ","):
+             (number(capture(part, '^\[?(?:\d+-)?(\d+)') ?? "") ?? 0) < {}))",
+                                size),
          .message = size == 0 ? "the cluster takes no job arrays"
                               : fmt::format("an array's indices can be at most {}", size - 1),
          .error = "invalid_array"});

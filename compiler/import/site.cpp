@@ -77,6 +77,10 @@ void read_enforcement(const Settings& cluster, Site& site) {
 void read_licenses(const Settings& cluster, Site& site) {
   const Entry* entry = cluster.find("licenses");
   if (entry == nullptr) return;
+  if (std::ranges::count(keywords(cluster.find("licenseparameters")), "remotefuzzymatch") > 0) {
+    site.notes.push_back(not_carried(*entry, "with RemoteFuzzyMatch, any name may be a licence"));
+    return;
+  }
   std::map<std::string, std::int64_t> totals;
   for (const std::string& item : split_list(conf_text(*entry), ",;")) {
     const std::size_t colon = item.find(':');

@@ -99,8 +99,8 @@ class Loader {
       report_error(out_.diagnostics, {Code::BadSlurmConf, fault->message, std::move(labels)});
       return std::nullopt;
     }
-    const FileId generated =
-        add(identity, path + " (imported)", std::get<std::string>(std::move(result)), Origin::Slurm);
+    const FileId generated = add(identity, path + " (imported)",
+                                 std::get<std::string>(std::move(result)), Origin::Slurm);
     out_.slurm_imports.push_back({id, conf, generated});
     return generated;
   }
@@ -146,8 +146,10 @@ class Loader {
       return;
     }
     const std::string path = files_.beside(span.file, import.name.text);
-    const std::optional<FileId> file = import.standard ? load_standard(import.name, modules_.origins[span.file])
-                        : import.slurm ? load_slurm(id, path, span) : load_path(path, span);
+    const std::optional<FileId> file = import.standard
+                                           ? load_standard(import.name, modules_.origins[span.file])
+                                       : import.slurm ? load_slurm(id, path, span)
+                                                      : load_path(path, span);
     if (!file) return;
     if (std::ranges::count(open_, *file) == 0) {
       modules_.imports[id] = *file;

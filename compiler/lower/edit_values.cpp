@@ -107,6 +107,10 @@ class Writer {
       case Field::gpus_per_task: return ratio(Placed::gpus, placed(Placed::tasks));
       case Field::memory_per_node: return in_.read(Placed::memory_per_node);
       case Field::memory_per_cpu:
+        if (in_.program.cluster.allocation_unit == AllocationUnit::Cpu) {
+          const ir::Value usable = build_.op(ir::Op::Mul, placed(Placed::held_cores), used);
+          return ratio(Placed::memory, build_.op(ir::Op::Min, usable, placed(Placed::held_cpus)));
+        }
         return ratio(Placed::memory, build_.op(ir::Op::Mul, placed(Placed::held_cores), used));
       case Field::memory_per_gpu: return ratio(Placed::memory, placed(Placed::held_gpus));
       case Field::time: return in_.time_limit();

@@ -15,7 +15,9 @@ Datum as_time(Builder& build, Datum minutes) {
 
 // Whether it is one of the rare constants, and no candidate has it.
 bool is_absent(Constant constant, const std::vector<Candidate>& candidates) {
-  const auto lacks = [&](const Candidate& each) { return each.constants[index(constant)] == kUnset; };
+  const auto lacks = [&](const Candidate& each) {
+    return each.constants[index(constant)] == kUnset;
+  };
   return constant >= Constant::min_nodes && std::ranges::all_of(candidates, lacks);
 }
 

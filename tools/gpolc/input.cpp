@@ -14,6 +14,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "import/import.hpp"
 #include "support/input_limits.hpp"
 #include "support/utf8.hpp"
 
@@ -69,6 +70,12 @@ std::string read_input(const std::string& path, std::size_t most_bytes) {
 }
 
 std::string read_conf_file(const std::string& path) { return read_input(path, limits::kFileBytes); }
+
+std::string gres_conf_for(const std::string& slurm_conf, const std::optional<std::string>& named) {
+  if (named) return *named;
+  const std::string beside = importer::gres_conf_beside(slurm_conf);
+  return slurm_conf != "-" && std::filesystem::exists(beside) ? beside : "";
+}
 
 std::vector<std::string> find_policy_files(const std::vector<std::string>& paths) {
   std::vector<std::string> files;

@@ -18,6 +18,9 @@ std::string read_input(const std::string& path, std::size_t most_bytes);
 // One of Slurm's configuration files.
 std::string read_conf_file(const std::string& path);
 
+// The gres.conf that is `named`, else the one beside slurm.conf. Empty if there is none.
+std::string gres_conf_for(const std::string& slurm_conf, const std::optional<std::string>& named);
+
 // The .gpol files among `paths` and in their folders, sorted within each, and each once. Hidden
 // files and folders are passed over. A folder that holds none is an error.
 std::vector<std::string> find_policy_files(const std::vector<std::string>& paths);

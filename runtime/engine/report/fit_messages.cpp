@@ -103,9 +103,10 @@ class MisfitWriter {
 
   [[nodiscard]] MisfitWords node_cpus() const {
     const bool whole = placed(Placed::exclusive) != 0;
-    return {fmt::format("the job needs {} on a node, and partition {} allows at most {}",
-                        counted(whole ? constant(Constant::cpus) : placed(Placed::node_cpus), "CPU"),
-                        partition_.name, constant(Constant::max_cpus_per_node))};
+    return {
+        fmt::format("the job needs {} on a node, and partition {} allows at most {}",
+                    counted(whole ? constant(Constant::cpus) : placed(Placed::node_cpus), "CPU"),
+                    partition_.name, constant(Constant::max_cpus_per_node))};
   }
 
   [[nodiscard]] MisfitWords gpu_type() const {

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "command.hpp"
 #include "console.hpp"
 #include "import/import.hpp"
@@ -25,20 +23,14 @@ class ImportCommand : public Command {
       release = parse_slurm_release(*slurm_).value_or(SlurmRelease{});
       if (!release.is_named()) throw Failure(fmt::format("--slurm {}", kSlurmReleaseForm));
     }
-    const importer::ImportedPolicy policy =
-        importer::import_policy(slurm_conf_, gres_conf(), read_conf_file, release);
+    const importer::ImportedPolicy policy = importer::import_policy(
+        slurm_conf_, gres_conf_for(slurm_conf_, gres_conf_), read_conf_file, release);
     for (const std::string& warning : policy.warnings) warn(warning);
     print(policy.text);
     return Exit::Fine;
   }
 
  private:
-  [[nodiscard]] std::string gres_conf() const {
-    if (gres_conf_) return *gres_conf_;
-    const std::string beside = importer::gres_conf_beside(slurm_conf_);
-    return slurm_conf_ != "-" && std::filesystem::exists(beside) ? beside : "";
-  }
-
   std::string slurm_conf_;
   std::optional<std::string> gres_conf_;
   std::optional<std::string> slurm_;

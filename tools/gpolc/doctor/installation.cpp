@@ -106,7 +106,8 @@ Installation find_installation(const std::optional<std::string>& slurm_prefix,
   if (!conf && !is_file(found.conf)) {
     throw cli::Failure(fmt::format("cannot find {}; name it with --conf", found.conf.string()));
   }
-  const std::vector<importer::ConfLine> lines = importer::read_conf(found.conf, cli::read_conf_file);
+  const std::vector<importer::ConfLine> lines =
+      importer::read_conf(found.conf, cli::read_conf_file);
   const importer::Settings settings = importer::sort_lines(lines).cluster;
   const auto setting = [&](std::string_view key, const std::string& otherwise) {
     const importer::Entry* entry = settings.find(key);

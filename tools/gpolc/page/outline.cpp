@@ -23,7 +23,8 @@ Outline::Outline(const Compilation& compilation) : compilation_(compilation) {
       for (const ast::StmtId child : when->body) parents_[child] = id;
     } else if (const auto* rule = std::get_if<ast::Rule>(&stmt.node)) {
       if (rule->when) note_guard(*rule->when);
-    } else if (const auto* import = std::get_if<ast::Import>(&stmt.node); import && !import->slurm) {
+    } else if (const auto* import = std::get_if<ast::Import>(&stmt.node);
+               import && !import->slurm) {
       std::filesystem::path path = "std." + import->name.text;
       if (!import->standard) {
         path =

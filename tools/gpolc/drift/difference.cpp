@@ -1,0 +1,20 @@
+#include "drift/difference.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace gpol::drift {
+
+void add_changed(Differences& found, Difference difference, std::string_view effect) {
+  const std::string subject = !difference.hosts.empty()       ? difference.hosts
+                              : !difference.partition.empty() ? "partition " + difference.partition
+                                                              : "the cluster";
+  const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+  difference.message =
+      fmt::format("{}: {} is {} in the policy and {} in Slurm, so {}", subject, difference.setting,
+                  shown(difference.policy), shown(difference.slurm), effect);
+  found.push_back(std::move(difference));
+}
+
+}  // namespace gpol::drift

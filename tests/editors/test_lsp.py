@@ -246,6 +246,21 @@ def test_definition(client, marked, declared):
     assert place["range"]["start"] == position(POLICY[:POLICY.index(declared)])
 
 
+def test_import_slurm_leads_to_the_file_and_offers_its_names(client):
+    conf = "NodeName=n1\nPartitionName=main Nodes=n1\n"
+    (client.folder / "slurm.conf").write_text(conf)
+    policy = 'gpol 1\nimport slurm "slurm.conf"\nwhen true { route all ["main"] }\n'
+    for marked in ["slurm.c|onf", "ma|in"]:
+        place = client.ask("definition", policy.replace(marked.replace("|", ""), marked))
+        assert place["uri"] == client.uri("slurm.conf")
+    for text, label in [(policy.replace("main", "|"), "main"), ("gpol 1\nimport |", "slurm")]:
+        assert label in [item["label"] for item in client.ask("completion", text)]
+    (client.folder / "slurm.conf").write_text(conf + "MaxArraySize=x\n")
+    client.open(policy)
+    [error] = client.errors()
+    assert "slurm.conf:3: MaxArraySize=x" in error["message"]
+
+
 def test_a_position_past_the_end_finds_nothing(client):
     client.open(POLICY)
     for line in (0, 2**31 - 1):

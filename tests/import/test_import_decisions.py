@@ -66,3 +66,70 @@ def test_allow_groups_becomes_a_rule(decide, partition, user, groups, verdict):
     conf = "SlurmUser=slurm\nPartitionName=DEFAULT Nodes=a\nPartitionName=open\n"
     conf += "PartitionName=one AllowGroups=chem\nPartitionName=two AllowGroups=chem,bio\n"
     assert decide(conf, argv=["-p", partition], user=user, groups=groups)["verdict"] == verdict
+
+
+ACCESS = """\
+EnforcePartLimits=ALL
+PartitionName=DEFAULT Nodes=a
+PartitionName=open
+PartitionName=aa AllowAccounts=Chem,bio DenyAccounts=chem
+PartitionName=da AllowAccounts=ALL DenyAccounts=Chem
+PartitionName=aq AllowQos=High
+PartitionName=dq DenyQos=high
+PartitionName=down State=DOWN
+PartitionName=moved State=DRAIN Alternate=open
+"""
+# A controller with a database refuses these jobs too. The tests' controllers have none.
+FINDINGS = {
+    "-p aa -A chem": [],
+    "-p aa -A CHEM": [],
+    "-p aa -A phys": ["accounts_of_aa"],
+    "-p aa": [],
+    "-p da -A CHEM": ["denied_accounts_of_da"],
+    "-p da -A bio": [],
+    "-p aq -q HIGH": [],
+    "-p aq -q normal": ["qos_of_aq"],
+    "-p dq -q high": ["denied_qos_of_dq"],
+    "-p dq -q normal": [],
+    "-p dq": [],
+    "-p open,aa -A phys": ["all_limits_of_aa"],
+    "-p open,aq -q normal": ["all_limits_of_aq"],
+    "-p open,aq -q high": [],
+    "-p down": ["downtime_of_down"],
+    "-p moved": [],
+}
+
+
+def test_accounts_qos_and_states_become_rules(gpolc, tmp_path):
+    (tmp_path / "policy.gpol").write_text(gpolc("import", "-", input=NODES + ACCESS).stdout)
+    requests = "".join(json.dumps({"argv": job.split()}) + "\n" for job in FINDINGS)
+    lines = gpolc("eval", tmp_path, "--batch", "-", input=requests).stdout.splitlines()
+    decisions = dict(zip(FINDINGS, map(json.loads, lines)))
+    rules = {job: [each["rule"] for each in made["findings"]] for job, made in decisions.items()}
+    assert rules == FINDINGS
+    assert decisions["-p down"]["verdict"] == "accept"
+
+
+# The second job's two cores may lie on two sockets.
+@pytest.mark.parametrize("job, verdict", [("-n 1", "accept"), ("-c 4", "reject")])
+def test_hard_limits_count_whole_sockets(gpolc, job, verdict):
+    conf = "SelectTypeParameters=CR_Socket\nPartitionName=p Nodes=n Default=YES\n"
+    conf += "NodeName=n Sockets=2 CoresPerSocket=4 ThreadsPerCore=2\n"
+    policy = gpolc("import", "-", input=conf).stdout
+    policy += 'rule one_socket { require job.held.cpus <= 8 cpus message "too many" }'
+    assert gpolc("eval", "-", "--", *job.split(), input=policy).stdout.startswith(verdict)
+
+
+@pytest.mark.parametrize("before, after, changed", [
+    ("MinNodes=1", "MinNodes=2", "--nodes=1"),
+    ("MaxCPUsPerNode=3", "MaxCPUsPerNode=2", "--cpus-per-task=3"),
+    ("MaxMemPerNode=200", "MaxMemPerNode=100", "--mem="),
+    ("\nSelectTypeParameters=CR_Core_Memory", "\nSelectTypeParameters=CR_CPU_Memory", "billing"),
+])
+def test_diff_sees_a_change_of_these_attributes(gpolc, tmp_path, before, after, changed):
+    conf = "NodeName=n[1-2] CoresPerSocket=2 ThreadsPerCore=2 RealMemory=400\n"
+    for name, setting in [("old", before), ("new", after)]:
+        text = f"{conf}PartitionName=p Nodes=ALL DefMemPerCPU=10 Default=YES {setting}\n"
+        (tmp_path / name).write_text(gpolc("import", "-", input=text).stdout)
+    result = gpolc("diff", tmp_path / "old", tmp_path / "new")
+    assert result.returncode == 1 and changed in result.stdout, result.stdout

@@ -102,6 +102,9 @@ def test_a_node_line(imported, settings, expected):
         ("DefMemPerGPU=512", "", {"default_memory_per_gpu": "512 MB"}),
         ("MaxMemPerCPU=512", "", {"max_memory_per_cpu": "512 MB"}),
         ("MaxMemPerCPU=512", "MaxMemPerNode=UNLIMITED", {}),
+        ("MaxMemPerNode=2048\nDefMemPerNode=1", "DefMemPerNode=0",
+         {"default_memory_per_node": "1 MB", "max_memory_per_node": "2 GB"}),
+        ("", "MinNodes=2 MaxCPUsPerNode=3", {"min_nodes": "2", "max_cpus_per_node": "3"}),
         ("", "OverSubscribe=EXCLUSIVE", {"whole_nodes": "true"}),
         ("", "Shared=exclusive", {"whole_nodes": "true"}),
         ("", "Exclusive=NODE", {"whole_nodes": "true"}),
@@ -208,21 +211,16 @@ def test_another_gres_file_can_be_named(imported):
         ("Gres=gpu:1", "", "GresTypes=mic", "ignores the resource gpu"),
         ("Gres=nic:fast:1", "", "", "the type in nic:fast:1"),
         ("State=FUTURE", "", "", "State=FUTURE"),
-        ("", "AllowAccounts=a,b", "", "AllowAccounts=a,b is not carried over"),
-        ("", "DenyQos=low", "", "DenyQos=low"),
+        ("", "AllowAccounts=a,b", "", "Slurm ignores it without AccountingStorageEnforce"),
         ("", "QOS=small", "", "QOS=small"),
-        ("", "MinNodes=2", "", "MinNodes=2"),
-        ("", "MaxCPUsPerNode=2", "", "MaxCPUsPerNode=2"),
-        ("", "State=DRAIN", "", "State=DRAIN"),
         ("", "MaxTime=10 DefaultTime=20", "", "it is over MaxTime"),
         ("", "MaxTime=0", "", "MaxTime=0"),
         ("", "MaxNodes=0", "", "MaxNodes=0"),
         ("", "DefMemPerNode=1 DefMemPerCPU=1", "", "ignores it beside DefMemPerNode=1"),
         ("", "TRESBillingWeights=CPU=1,License/x=2", "", "License/x=2 is not carried over"),
-        ("", "", "MaxMemPerNode=100", "MaxMemPerNode=100"),
         ("", "", "JobSubmitPlugins=lua", "JobSubmitPlugins=lua"),
-        ("", "", "EnforcePartLimits=ALL", "EnforcePartLimits=ALL"),
-        ("", "", "SelectTypeParameters=CR_Socket_Memory", "not whole sockets"),
+        ("", "", "EnforcePartLimits=NO", "Slurm leaves waiting a job"),
+        ("", "", "SelectTypeParameters=CR_Core,CR_Pack_Nodes", "spreads a job's tasks evenly"),
     ],
 )
 def test_what_is_left_out_is_a_warning_and_a_comment(imported, node, partition, cluster, warning):
@@ -254,6 +252,9 @@ def test_what_is_left_out_is_a_warning_and_a_comment(imported, node, partition, 
         ("PartitionName=q Nodes=n[1-3]", "no NodeName line defines n3"),
         ("PartitionName=q MaxTime=2h", "expected a time"),
         ("PartitionName=q Default=maybe", "expected YES or NO"),
+        ("PartitionName=q State=shut", "expected UP, DOWN, DRAIN or INACTIVE"),
+        ("EnforcePartLimits=some", "expected ALL, ANY or NO"),
+        ("Licenses=matlab:many", "expected a count"),
         ("PartitionName=q Shared=often", "expected NO, EXCLUSIVE"),
         ("PartitionName=q TRESBillingWeights=CPU", "`CPU` is no weight"),
         ("PartitionName=q TRESBillingWeights=CPU=nan", "a weight must be"),
@@ -277,6 +278,12 @@ def test_a_malformed_line_gets_its_file_line_and_cause(run_import, line, cause):
 def test_a_malformed_line_is_reported_before_a_missing_partition(run_import):
     assert "slurm.conf:1: CPUs=x" in run_import("NodeName=a CPUs=x\n").stderr
     assert "has no PartitionName line" in run_import(NODE).stderr
+
+
+def test_sub_accounts_are_warned_of_in_the_releases_that_admit_them(run_import):
+    conf = f"AccountingStorageEnforce=limits\n{NODE}PartitionName=p Nodes=ALL AllowAccounts=a\n"
+    for options, warns in [((), True), (("--slurm", "23.02"), True), (("--slurm", "22.05"), False)]:
+        assert ("sub-accounts" in run_import(conf, *options).stderr) == warns
 
 
 def test_empty_gpu_declarations_are_said_to_hide_the_librarys(run_import):

@@ -49,6 +49,7 @@ def test_allocations_and_billing(start_slurm, gpolc, tmp_path, flags):
     def decide(job):
         return json.loads(gpolc("eval", tmp_path, "--format=json", "--", *job.split()).stdout)
 
+    assert gpolc("drift", tmp_path, env=slurm.env).stdout == "no drift\n"
     for job in REFUSED:
         assert slurm.run("sbatch", *job.split(), "--wrap=true").returncode != 0, job
         assert decide(job)["verdict"] == "reject", job
@@ -60,3 +61,65 @@ def test_allocations_and_billing(start_slurm, gpolc, tmp_path, flags):
         assert held["memory_mib"] == float(tres["mem"][:-1]) * MEBIBYTES[tres["mem"][-1]], job
         billing = decision["charges"]["billing"]
         assert billing["min"] == billing["max"] == int(tres["billing"]), job
+
+
+LIMITS = """\
+EnforcePartLimits=ALL
+DefMemPerCPU=100
+DefMemPerGPU=300
+MaxArraySize=10
+Licenses=matlab:3,Ansys
+NodeName=n[01-12] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=16000 Features=a,b
+PartitionName=open Nodes=ALL Default=YES MaxMemPerNode=UNLIMITED
+PartitionName=wide Nodes=ALL MinNodes=2 Hidden=YES
+PartitionName=small Nodes=n[01-04] MaxTime=10 MaxMemPerNode=4000 MaxCPUsPerNode=8
+PartitionName=drained Nodes=ALL State=DRAIN
+PartitionName=inactive Nodes=ALL State=INACTIVE
+PartitionName=down Nodes=ALL State=DOWN OverSubscribe=EXCLUSIVE DefCpuPerGPU=2
+PartitionName=staff Nodes=ALL AllowGroups=root,adm DenyAccounts=guests
+PartitionName=empty
+"""
+SUBMITTED = """\
+-p wide | -p wide -N 1 | -p wide -N 1-3 | -p wide -N 2 | -p wide,open -N 1
+-p small --mem=4000 | -p small --mem=4001 | -p small --mem=0 | -p small --mem-per-cpu=2000 -c 3
+-p small -c 8 | -p small -c 9 | -p small --exclusive | -p small -n 33
+-p small,open -t 10 | -p small,open -t 11 | -p small,open -N 5 | -p small,open --mem=5000
+-p drained | -p inactive | -p drained,open | -p down
+-L matlab:3,Ansys | -L matlab:4 | -L matlab:2,matlab:2 | -L ansys
+-a 0-9 | -a 1,3,10 | -a 1-10:4 | -a 1-9%20 | --mem-per-cpu=3000
+""".replace("\n", "|").split("|")[:-1]
+PLACED = ["-n 1", "-c 3", "-N 1 -n 3", "-N 2 -n 3", "-p wide -N 2", "-p small -n 12"]
+
+
+@pytest.mark.parametrize("unit", ["CR_CPU_Memory", "CR_Socket_Memory"])
+def test_limits_units_and_drift(start_slurm, gpolc, tmp_path, release, unit):
+    (tmp_path / "nodes.conf").write_text(f"SelectTypeParameters={unit}\n{LIMITS}")
+    slurm = start_slurm(tmp_path / "nodes.conf")
+    (tmp_path / "policy.gpol").write_text(
+        f'gpol 1\nimport slurm "{slurm.folder}/slurm.conf"\n'
+        f'cluster "c" {{ limits = "estimate", slurm = "{release[0]}.{release[1]:02}" }}\n'
+    )
+
+    def decide(jobs):
+        requests = "".join(json.dumps({"argv": job.split()}) + "\n" for job in jobs)
+        answers = gpolc("eval", tmp_path, "--engine=interp", "--batch=-", input=requests).stdout
+        assert answers.count("\n") == len(jobs)
+        return zip(jobs, map(json.loads, answers.splitlines()))
+
+    started = {job: slurm.submit(*job.split()) for job in PLACED}
+    for job, decision in decide(SUBMITTED):
+        submitted = slurm.run("sbatch", "--hold", *job.split(), "--wrap=true")
+        assert (decision["verdict"] == "accept") == (submitted.returncode == 0), job
+    for job, decision in decide(PLACED):
+        tres = dict(item.split("=") for item in slurm.allocation(started[job])["TRES"].split(","))
+        quote = decision["candidates"][0]
+        assert (quote["nodes"], quote["held"]["cpus"]) == (int(tres["node"]), int(tres["cpu"])), job
+        assert quote["held"]["memory_mib"] == float(tres["mem"][:-1]) * MEBIBYTES[tres["mem"][-1]]
+
+    assert gpolc("drift", tmp_path, env=slurm.env).stdout == "no drift\n"
+    slurm.run("scontrol", "update", "PartitionName=drained", "State=UP", "MaxNodes=3")
+    drift = gpolc("drift", tmp_path, "--format=json", env=slurm.env)
+    assert drift.returncode == 1
+    assert {(each["partition"], each["setting"]) for each in json.loads(drift.stdout)["differences"]
+            } == {("drained", setting)
+                  for setting in ["max_nodes", "State=DRAIN or INACTIVE", "EnforcePartLimits=ALL"]}

@@ -58,6 +58,13 @@ class MisfitWriter {
                           nodes(), size(placed(Placed::memory_per_node)), size(node_.memory)),
               for_sbatch("use --mem, or ask for less with --mem-per-cpu", less_memory())};
     }
+    if (misfit_.cluster.allocation_unit == AllocationUnit::Socket &&
+        field(Field::cpus_per_gpu) <= 0) {
+      return {fmt::format("Slurm may never start this job on {}: it counts memory for each CPU of "
+                          "every socket that gets a task, and a node has {}",
+                          nodes(), size(node_.memory)),
+              for_sbatch("use --mem, or ask for less with --mem-per-cpu", less_memory())};
+    }
     return {fmt::format("Slurm may never start this job on {}: it sets too few cores aside when "
                         "CPUs are counted for each GPU and some threads of a core are unused",
                         nodes()),

@@ -62,6 +62,7 @@ TEST_CASE("expressions") {
 TEST_CASE("statements") {
   for (const auto& [text, outline] : Cases{
            {"import std.rules.x\nimport \"a.gpol\"", "(std rules.x) (import a.gpol)"},
+           {"import slurm \"slurm.conf\"", "(slurm slurm.conf)"},
            {"node \"n\" { cores = 4, memory = 1 GB,\n gpus = {}\n count = 2\n}",
             "(node n (cores 4) (memory (1 GB)) (gpus {}) (count 2))"},
            {"cluster \"c\"\n{\n}\nqos 'q' {}\ngpu \"g\" {}\npartition \"p\" {}",

@@ -68,6 +68,25 @@ TEST_CASE("a poll takes a change only once it has settled") {
   CHECK(refusal(first) == "over 4");
 }
 
+TEST_CASE("a change in any of Slurm's files is taken") {
+  const Site site;
+  site.write("policy.gpol", "gpol 1\nimport slurm \"slurm.conf\"");
+  site.write("slurm.conf", "Include nodes.conf\nPartitionName=all Nodes=ALL Default=YES");
+  site.write("nodes.conf", "NodeName=box CPUs=8");
+  gpol::Reloader reloader(site.path());
+  REQUIRE(reloader.poll() == GPOL_RELOADED);
+  CHECK(refusal(reloader.current()).find("have 8") != std::string::npos);
+
+  site.write("nodes.conf", "NodeName=box CPUs=16");
+  reloader.poll();
+  CHECK(reloader.poll() == GPOL_RELOADED);
+  CHECK(refusal(reloader.current()).find("have 16") != std::string::npos);
+
+  site.write("gres.conf", "AutoDetect=nvml");
+  reloader.poll();
+  CHECK(reloader.poll() == GPOL_RELOADED);
+}
+
 TEST_CASE("the last good policy stays in force") {
   const Site site;
   gpol::Reloader reloader(site.path());

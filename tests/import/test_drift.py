@@ -63,8 +63,8 @@ def test_the_names_and_shapes_of_classes_do_not_matter(drift):
         "c[1-4]: features is ib in the policy and ib,ssd in Slurm, so the policy refuses "
         "constraints that Slurm could meet there"]),
     ("Nodes=c[1-4]", "Nodes=c[1-3],g1", [
-        f"c4: in partition batch only in the policy, {ACCEPTS}",
-        "g1: in partition batch only in Slurm, so its jobs can run there unchecked by rules"]),
+        "g1: in partition batch only in Slurm, so its jobs can run there unchecked by rules",
+        f"c4: in partition batch only in the policy, {ACCEPTS}"]),
     ("MaxTime=1-0", "MinNodes=2", [
         f"partition batch: max_time is 1 d in the policy and unset in Slurm, {REFUSES}",
         f"partition batch: min_nodes is unset in the policy and 2 in Slurm, {ACCEPTS}"]),

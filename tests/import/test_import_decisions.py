@@ -121,8 +121,8 @@ def test_hard_limits_count_whole_sockets(gpolc, job, verdict):
 
 
 @pytest.mark.parametrize("before, after, changed", [
-    ("MinNodes=1", "MinNodes=2", "--nodes=1"),
-    ("MaxCPUsPerNode=3", "MaxCPUsPerNode=2", "--cpus-per-task=3"),
+    ("MinNodes=1", "MinNodes=2", "after   2 nodes"),
+    ("MaxCPUsPerNode=0", "MaxCPUsPerNode=1", "allows at most 1"),
     ("MaxMemPerNode=200", "MaxMemPerNode=100", "--mem="),
     ("\nSelectTypeParameters=CR_Core_Memory", "\nSelectTypeParameters=CR_CPU_Memory", "billing"),
 ])

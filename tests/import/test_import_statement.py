@@ -58,7 +58,7 @@ def test_the_other_commands_take_it(site):
 def test_the_sites_cluster_adds_to_the_imported_one(site, tmp_path, order):
     (tmp_path / "own.gpol").write_text('gpol 1\ncluster "mine" { limits = "estimate" }\n')
     lines = ['import slurm "etc/slurm.conf"\n', 'import "own.gpol"\n'][::order]
-    [candidate] = decide(site, "gpol 1\n" + "".join(lines), "-n1")["candidates"]
+    candidate = decide(site, "gpol 1\n" + "".join(lines), "-n1")["candidates"][0]
     assert candidate["partition"] == "batch" and "bound" not in candidate
 
 

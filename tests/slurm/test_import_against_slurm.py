@@ -69,14 +69,14 @@ DefMemPerCPU=100
 DefMemPerGPU=300
 MaxArraySize=10
 Licenses=matlab:3,Ansys
-NodeName=n[01-12] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=16000 Features=a,b
-PartitionName=open Nodes=ALL Default=YES MaxMemPerNode=UNLIMITED
-PartitionName=wide Nodes=ALL MinNodes=2 Hidden=YES
-PartitionName=small Nodes=n[01-04] MaxTime=10 MaxMemPerNode=4000 MaxCPUsPerNode=8
-PartitionName=drained Nodes=ALL State=DRAIN
-PartitionName=inactive Nodes=ALL State=INACTIVE
-PartitionName=down Nodes=ALL State=DOWN OverSubscribe=EXCLUSIVE DefCpuPerGPU=2
-PartitionName=staff Nodes=ALL AllowGroups=root,adm DenyAccounts=guests
+NodeName=n[01-12],s[1-4] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=16000 Features=a,b
+PartitionName=open Nodes=n[01-12] Default=YES MaxMemPerNode=UNLIMITED
+PartitionName=wide Nodes=n[01-12] MinNodes=2 Hidden=YES
+PartitionName=small Nodes=s[1-4] MaxTime=10 MaxMemPerNode=4000 MaxCPUsPerNode=8
+PartitionName=drained Nodes=n[01-12] State=DRAIN
+PartitionName=inactive Nodes=n[01-12] State=INACTIVE
+PartitionName=down Nodes=n[01-12] State=DOWN OverSubscribe=EXCLUSIVE DefCpuPerGPU=2
+PartitionName=staff Nodes=n[01-12] AllowGroups=root,adm DenyAccounts=guests
 PartitionName=empty
 """
 SUBMITTED = """\
@@ -88,7 +88,7 @@ SUBMITTED = """\
 -L matlab:3,Ansys | -L matlab:4 | -L matlab:2,matlab:2 | -L ansys
 -a 0-9 | -a 1,3,10 | -a 1-10:4 | -a 1-9%20 | --mem-per-cpu=3000
 """.replace("\n", "|").split("|")[:-1]
-PLACED = ["-n 1", "-c 3", "-N 1 -n 3", "-N 2 -n 3", "-p wide -N 2", "-p small -n 12"]
+PLACED = ["-n 1", "-c 3", "-N 1 -n 3", "-N 2 -n 3", "-p wide -N 2", "-p small -n 16"]
 
 
 @pytest.mark.parametrize("unit", ["CR_CPU_Memory", "CR_Socket_Memory"])
@@ -107,14 +107,14 @@ def test_limits_units_and_drift(start_slurm, gpolc, tmp_path, release, unit):
         return zip(jobs, map(json.loads, answers.splitlines()))
 
     started = {job: slurm.submit(*job.split()) for job in PLACED}
-    for job, decision in decide(SUBMITTED):
-        submitted = slurm.run("sbatch", "--hold", *job.split(), "--wrap=true")
-        assert (decision["verdict"] == "accept") == (submitted.returncode == 0), job
     for job, decision in decide(PLACED):
         tres = dict(item.split("=") for item in slurm.allocation(started[job])["TRES"].split(","))
         quote = decision["candidates"][0]
         assert (quote["nodes"], quote["held"]["cpus"]) == (int(tres["node"]), int(tres["cpu"])), job
         assert quote["held"]["memory_mib"] == float(tres["mem"][:-1]) * MEBIBYTES[tres["mem"][-1]]
+    for job, decision in decide(SUBMITTED):
+        submitted = slurm.run("sbatch", *job.split(), "--wrap=true")
+        assert (decision["verdict"] == "accept") == (submitted.returncode == 0), job
 
     assert gpolc("drift", tmp_path, env=slurm.env).stdout == "no drift\n"
     slurm.run("scontrol", "update", "PartitionName=drained", "State=UP", "MaxNodes=3")

@@ -35,7 +35,7 @@ Term Scope::any_value(const std::string& name, Field field) {
   }
   const Term list = terms.unknown_list(full, kMax31, {0, ir::kMaxHandle}, {0, ir::kMaxInput});
   const ListParts& parts = *terms.parts(list);
-  for (std::size_t i = 1; i < kExactEntries; ++i) {
+  for (std::size_t i = 1; i < kExactEntries && field != Field::arguments; ++i) {
     for (std::size_t earlier = 0; earlier < i; ++earlier) {
       terms.note(parts.keys[i], terms.differ(parts.keys[i], parts.keys[earlier]));
     }
@@ -50,10 +50,11 @@ void Scope::cover_every_request() {
   const Term two_types = terms.less(terms.number(1), terms.length(field[Field::gpu_types]));
   const Term untyped = terms.no(terms.is_set(field[Field::gpu_type]));
   assumed = terms.implies(field[Field::several_gpu_types], terms.all({two_types, untyped}));
-  const Term since_midnight = terms.op(ir::Op::Sub, field[Field::clock], field[Field::now]);
-  const Term same_day = terms.all(
-      {terms.is_set(since_midnight), terms.less(since_midnight, terms.number(kMinutesPerDay))});
-  terms.note(field[Field::clock], terms.implies(terms.is_set(field[Field::now]), same_day));
+  const Term day = terms.number(kMinutesPerDay);
+  const Term midnight =
+      terms.op(ir::Op::Mul, terms.op(ir::Op::FloorDiv, field[Field::clock], day), day);
+  terms.note(field[Field::clock], terms.implies(terms.is_set(field[Field::now]),
+                                                terms.equal(field[Field::now], midnight)));
   // The features are those that the constraint names.
   const Term features = terms.length(field[Field::features]);
   terms.note(features,
@@ -82,6 +83,8 @@ Term Scope::previous_slot(std::uint32_t offset, ir::Range range) {
   }
   const Field field{offset - slots::kFirstField};
   if (every) return entry->second = any_value("previous", field);
+  if (info(field).largest > 0 && info(field).view != View::Job)
+    return entry->second = terms.unknown(name, {1, std::min(info(field).largest, kMax16)});
   if (info(field).view == View::Job) return entry->second = request[index(field)];
   return entry->second =
              is_list(info(field).kind) ? typed_list(name, 1, {1, 1}) : typed_word(name, kUnset);

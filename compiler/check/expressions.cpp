@@ -27,7 +27,8 @@ const Type& Checker::infer(ExprId id, Context& context) {
   Typed& result = typed(id);
   // Placement is one long chain, most of which folds away.
   const bool internal = origin(expr(id).span) == load::Origin::Internal;
-  const std::size_t deepest = internal ? limits::kExpressionDepth * 3 / 2 : limits::kExpressionDepth;
+  const std::size_t deepest =
+      internal ? limits::kExpressionDepth * 3 / 2 : limits::kExpressionDepth;
   if (++depth_ <= deepest) result.type = infer_kind(id, context);
   for (const ExprId operand : expr(id).operands) {
     result.reads |= typed(operand).reads;

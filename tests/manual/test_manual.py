@@ -26,7 +26,7 @@ def test_every_name_has_the_type_that_the_manual_gives(gpolc):
     for number, (name, kind) in enumerate(rows):
         plain = kind.rstrip("?")
         if plain == "map":
-            condition = f'({name}["x"] ?? 0) > 0'
+            condition = f'given({name}["x"])'
         else:
             declared = "int" if plain == "number" else plain.replace("memory/", "MB/")
             lines.append(f"fn takes_{number}(x: {declared}) -> bool = true")

@@ -100,6 +100,7 @@ struct Outliner {
     return list("test", it.name, clause("submit", it.submit), clause("script", it.script), it.given,
                 it.expectations);
   }
+  std::string operator()(const ast::Table& it) const { return list("table", it.name, it.file); }
   std::string operator()(const ast::Invariant& it) const {
     return list("invariant", it.name, it.condition);
   }

@@ -95,7 +95,8 @@ struct Attribute {
 
 struct Import {
   bool standard = false;
-  Word name;  // "gpus" for std.gpus, else the path
+  bool slurm = false;  // the file is a slurm.conf
+  Word name;           // "gpus" for std.gpus, else the path
 };
 
 enum class EntityKind { Cluster, Gpu, Node, Partition, Qos };

@@ -2,7 +2,7 @@
 
 ```ANY file=NAME      is saved; slurm.conf starts the controller
 ```gpol continues     is added to the policy
-```sh, ```console     is run, and must succeed unless it is marked `refused`
+```sh                 is run, and must succeed unless it is marked `refused`
 ```text               must appear in what the last of those printed; `...` stands for anything
 """
 
@@ -32,6 +32,7 @@ def test_the_page(start_slurm, plugins, root, build, prefix, tmp_path):
     slurm = start_slurm(tmp_path / "nodes.conf", f"JobSubmitPlugins={chain.strip()}",
                         plugins=plugins.glob("job_submit_gpol*.so"))
     (tmp_path / "job_submit.lua").unlink()  # or a restart would copy it again
+    (slurm.folder / "gpol").mkdir()
     systemctl = tmp_path / "systemctl"
     systemctl.write_text(
         SYSTEMCTL.format(sandbox=SANDBOX, prefix=prefix, nodes=tmp_path / "nodes.conf"))
@@ -49,9 +50,9 @@ def test_the_page(start_slurm, plugins, root, build, prefix, tmp_path):
         elif mark == "continues":
             with (slurm.folder / "gpol/policy.gpol").open("a") as policy:
                 slurm.logged_after(lambda: print(body, file=policy, flush=True), "gpol: loaded")
-        elif language in ("sh", "console"):
+        elif language == "sh":
             shown = "".join(text for *kind, text in blocks[i + 1:i + 2] if kind == ["text", ""])
-            result = run(body.removeprefix("$ "))
+            result = run(body)
             # The line of a job that the filter refused can take a second.
             deadline = time.monotonic() + 30 * body.startswith("gpolc compare")
             while not shows(shown, result.stdout) and time.monotonic() < deadline:

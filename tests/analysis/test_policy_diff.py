@@ -160,6 +160,13 @@ def test_a_renamed_class_is_the_same_to_an_edit_that_reads_placement(site, diff)
     assert diff(old, new)["result"] == "same"
 
 
+def test_twin_classes_may_be_renamed_and_reordered_at_once(site, diff):
+    twins = 'node "%s" { cores = 8, memory = 8 GB }\nnode "%s" { cores = 8, memory = 8 GB }\n'
+    old = site(twins % ("idle", "used") + 'partition "twin" { nodes = ["used"] }')
+    new = site(twins % ("busy", "spare") + 'partition "twin" { nodes = ["busy"] }')
+    assert diff(old, new)["result"] == "same"
+
+
 def test_charges_of_one_unit_may_be_renamed_and_reordered_at_once(site, diff):
     old = site("charge a in h = job.time\ncharge b in h = job.time * job.nodes / 1 node")
     new = site("charge c in h = job.time * job.nodes / 1 node\ncharge d in h = job.time")

@@ -43,6 +43,15 @@ std::map<std::string, std::string> new_names(const std::vector<T>& before,
   return names;
 }
 
+std::set<std::string_view> partitions_of(const Cluster& cluster, const NodeClass& node) {
+  std::set<std::string_view> names;
+  for (const Partition& partition : cluster.partitions) {
+    if (std::ranges::count(partition.nodes, &node - cluster.nodes.data()) != 0)
+      names.insert(partition.name);
+  }
+  return names;
+}
+
 // A hash of how the charge's amounts are worked out.
 std::size_t formula_of(const ir::Program& program, const ir::Charge& charge) {
   std::vector<std::size_t> hashes;
@@ -67,7 +76,10 @@ std::size_t formula_of(const ir::Program& program, const ir::Charge& charge) {
 Renames::Renames(const ir::Program& before, const ir::Program& after)
     : classes_(new_names(
           before.cluster.nodes, after.cluster.nodes,
-          [](const NodeClass& a, const NodeClass& b) { return a.features == b.features; },
+          [&](const NodeClass& a, const NodeClass& b) {
+            return a.features == b.features &&
+                   partitions_of(before.cluster, a) == partitions_of(after.cluster, b);
+          },
           [](const NodeClass& a, const NodeClass& b) {
             return std::tie(a.host_names, a.count, a.cores, a.memory, a.gpus) ==
                    std::tie(b.host_names, b.count, b.cores, b.memory, b.gpus);

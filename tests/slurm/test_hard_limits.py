@@ -51,7 +51,8 @@ def start(start_slurm, plugins, policies):
 
 def decide(gpolc, policy, jobs):
     lines = "".join(json.dumps({"argv": job.argv}) + "\n" for job in jobs)
-    decisions = gpolc("eval", policy, "--no-suggestions", "--batch", "-", input=lines).stdout.splitlines()
+    result = gpolc("eval", policy, "--no-suggestions", "--batch", "-", input=lines)
+    decisions = result.stdout.splitlines()
     assert len(decisions) == len(jobs)
     return map(json.loads, decisions)
 
@@ -118,6 +119,12 @@ LOOPHOLES = [
     ("-p train -N2-4 --gpus-per-node=1", ["CPUsPerTask=2"], {4}),
     ("-p train --gpus=8 -c4 --sockets-per-node=2", ["MinCPUsNode=2"], {8}),
     ("-p old -N1 -n1 --gpus=1 --mem-per-cpu=23G", ["CPUsPerTask=4"], {1}),
+    ("-p old -n8 -G4 -c5 --mem=92g --sockets-per-node=2 --nodes=1,2,5", ["Partition=train"],
+     NEVER_STARTS | {4, 5}),
+    ("-p old -N2 --gres=gpu:2 --mem-per-cpu=46G --cpus-per-gpu=4", ["Partition=mixed Gres=gpu:4"],
+     NEVER_STARTS | {4}),
+    ("-p mixed --ntasks-per-gpu=2 --gres=gpu:2 -c4 --mem-per-cpu=6144 --hint=nomultithread -n6",
+     ["Gres=gpu:1"], NEVER_STARTS | {3, 4}),
     ("--gpus-per-task=1 -n2 -c8 --mem=120G --hint=nomultithread", ["MinCPUsNode=4"], {2}),
     ("--gpus-per-task=1 -n2 -c8 --mem=120G", ["NumCPUs=4"], {2}),
     ("--gpus-per-task=1 -n2 -c2 --mem=120G", ["CPUsPerTask=4"], {2}),

@@ -47,7 +47,7 @@ class Call {
     const Answer answer = end({0, message}, job);
     controller_.write(job, original);
     if (job.spank_job_env_size > 0 || job.array_inx != nullptr || job.job_size_str != nullptr ||
-        is_set(job.het_job_offset) || job.has_rare_members) {
+        is_set(job.het_job_offset) || is_set(job.ntasks_per_tres) || job.has_rare_members) {
       add_notes(original);
     }
     return answer;
@@ -192,10 +192,9 @@ class Call {
                                info(*lost).name));
     }
     if (check_->cluster().hard_limits) {
-      if (may_multiply_cpus(check_->cluster(), job, changes)) {
-        return refuse_update(
-            "Slurm could multiply the new CPUsPerTask for the job's memory; cancel the job and "
-            "submit it again");
+      if (const char* effect = unforeseeable_effect(check_->cluster(), job, changes)) {
+        return refuse_update(check_->texts.next() =
+                                 fmt::format("{}; cancel the job and submit it again", effect));
       }
       pin_cpus(edited, changes);
     }

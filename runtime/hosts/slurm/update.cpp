@@ -1,5 +1,7 @@
 #include "hosts/slurm/update.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -20,6 +22,7 @@ constexpr std::string_view kNote = "SPANK__GPOL_";
 constexpr std::string_view kArrayNote = "SPANK__GPOL_ARRAY=";
 constexpr std::string_view kComponentNote = "SPANK__GPOL_COMPONENT=";
 constexpr std::string_view kNodeCountsNote = "SPANK__GPOL_NODE_COUNTS=";
+constexpr std::string_view kTasksPerGpuNote = "SPANK__GPOL_TASKS_PER_GPU=";
 constexpr std::string_view kSwitchesNote = "SPANK__GPOL_SWITCHES=";
 constexpr std::string_view kSwitchWaitNote = "SPANK__GPOL_SWITCH_WAIT=";
 
@@ -117,6 +120,7 @@ bool is_empty_range(std::uint32_t least, std::uint32_t most) {
   if (job.array_inx != nullptr) note(kArrayNote, job.array_inx);
   if (job.job_size_str != nullptr) note(kNodeCountsNote, job.job_size_str);
   if (is_set(job.het_job_offset)) note(kComponentNote, std::to_string(job.het_job_offset));
+  if (is_set(job.ntasks_per_tres)) note(kTasksPerGpuNote, std::to_string(job.ntasks_per_tres));
   if (!has_any(read, std::array{Field::switches, Field::switch_wait})) return;
   if (is_set(job.req_switch)) note(kSwitchesNote, std::to_string(job.req_switch));
   if (is_set(job.wait4switch)) note(kSwitchWaitNote, std::to_string(job.wait4switch));
@@ -185,15 +189,40 @@ void pin_cpus(const Job& after, Job& changes) {
       nodes * changes.pn_min_cpus, changes.min_cpus, Job::kNoValue32 - 1));
 }
 
-bool may_multiply_cpus(const Cluster& cluster, const Job& job, const Job& changes) {
-  if (!is_set(changes.cpus_per_task) || !is_set(job.pn_min_memory) ||
-      (job.pn_min_memory & Job::kMemoryPerCpu) == 0)
-    return false;
+const char* unforeseeable_effect(const Cluster& cluster, const Job& job, const Job& changes) {
+  const auto alters = [&](const char* Job::* text) {
+    return changes.*text != nullptr &&
+           (job.*text == nullptr || std::string_view(job.*text) != changes.*text);
+  };
+  const bool per_cpu = (job.pn_min_memory & Job::kMemoryPerCpu) != 0;
   const auto memory = static_cast<std::int64_t>(job.pn_min_memory & ~Job::kMemoryPerCpu);
-  return std::ranges::any_of(cluster.partitions, [&](const Partition& partition) {
+  // Slurm meets a limit on memory for each CPU by adding CPUs, and in an update starts again from
+  // what was submitted. The job shows only the outcome.
+  const auto may_have_added_cpus = [&](const Partition& partition) {
     const std::int64_t limit = partition.max_memory_per_cpu.value_or(0);
-    return (job.bitflags & Job::kMemorySet) != 0 && memory <= limit && 2 * memory > limit;
-  });
+    if (limit == 0 || (job.bitflags & Job::kMemorySet) == 0) return false;
+    return per_cpu ? memory <= limit && 2 * memory > limit : memory > limit;
+  };
+  const auto has_added_cpus_there = [&](const Partition& partition) {
+    return may_have_added_cpus(partition) && job.partition != nullptr &&
+           fmt::format(",{},", job.partition).find("," + partition.name + ",") != std::string::npos;
+  };
+  if (is_set(changes.cpus_per_task) && per_cpu &&
+      std::ranges::any_of(cluster.partitions, may_have_added_cpus)) {
+    return "Slurm could multiply the new CPUsPerTask for the job's memory";
+  }
+  if (alters(&Job::partition) && std::ranges::any_of(cluster.partitions, has_added_cpus_there)) {
+    return "Slurm may have added CPUs for the job's memory, and would count them anew in another "
+           "partition";
+  }
+  const auto is_tasks_per_gpu = [](const char* variable) {
+    return variable != nullptr && std::string_view(variable).starts_with(kTasksPerGpuNote);
+  };
+  if ((alters(&Job::tres_per_node) || alters(&Job::tres_per_job)) &&
+      std::ranges::any_of(job.variables(), is_tasks_per_gpu)) {
+    return "Slurm does not fit the tasks of --ntasks-per-gpu to a new count of GPUs";
+  }
+  return nullptr;
 }
 
 void add_changes(const Job& before, const Job& after, Job& changes) {

@@ -12,7 +12,7 @@ namespace gpol::slurm {
 inline constexpr std::string_view kQuoteLabel = "gpol quote: ";
 
 // Stores with a new job what the controller's copy of it will lack: its array, its list of node
-// counts, its place in a heterogeneous job, and its switches if `read` has them.
+// counts, its place in a heterogeneous job, its tasks per GPU, and its switches if `read` has them.
 void note_for_updates(const Controller& controller, const Descriptor& job, const FieldSet& read,
                       void* original);
 
@@ -36,9 +36,9 @@ bool moves_max_nodes(const Descriptor& job, const Descriptor& changes);
 // tasks and their GPUs. This writes those of `after`, by which the job was judged.
 void pin_cpus(const Descriptor& after, Descriptor& changes);
 
-// Slurm meets a limit on memory for each CPU by multiplying the CPUs of a task, and does so again
-// after an update. The job shows only the divided memory, which is over half the limit.
-bool may_multiply_cpus(const Cluster& cluster, const Descriptor& job, const Descriptor& changes);
+// Why no bound holds for the job after this update, or null.
+const char* unforeseeable_effect(const Cluster& cluster, const Descriptor& job,
+                                 const Descriptor& changes);
 
 // Adds to the update of the controller's `copy` of a job what Slurm will make of it unasked.
 void add_implied_changes(const Controller& controller, const void* copy, const Descriptor& job,

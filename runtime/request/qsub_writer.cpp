@@ -29,6 +29,9 @@ class QsubWriter {
     // Without -A, the project is the account.
     if (request_.has(Field::wckey) && !request_.has(Field::account)) return std::nullopt;
     if (request_.text(Field::account) == request_.text(Field::wckey)) take(Field::account);
+    // No option says these.
+    for (const Field field : {Field::script, Field::arguments, Field::env, Field::submit_host})
+      take(field);
     Dialect::Options options;
     for (std::uint32_t i = 0; i < kFields.size(); ++i) {
       const Field field{i};

@@ -161,7 +161,7 @@ def test_a_renamed_class_is_the_same_to_an_edit_that_reads_placement(site, diff)
 
 
 def test_twin_classes_may_be_renamed_and_reordered_at_once(site, diff):
-    twins = 'node "%s" { cores = 8, memory = 8 GB }\nnode "%s" { cores = 8, memory = 8 GB }\n'
+    twins = 2 * 'node "%s" { count = 1, cores = 8, memory = 8 GB }\n'
     old = site(twins % ("idle", "used") + 'partition "twin" { nodes = ["used"] }')
     new = site(twins % ("busy", "spare") + 'partition "twin" { nodes = ["busy"] }')
     assert diff(old, new)["result"] == "same"

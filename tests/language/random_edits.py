@@ -86,7 +86,7 @@ def random_edit(pick, field):
                  "clamp {} >= {}", "clear {}"]
         edit = pick.choice(forms).format(field, pick.choice(NUMBERS[field]))
     else:
-        edit = pick.choice([*OTHERS[field], f"clear {field}"])
+        edit = pick.choice(OTHERS[field] + [f"clear {field}"] * (field != "env"))
     return f"when {pick.choice(GUARDS)} {{ {edit} }}" if pick.random() < 0.15 else edit
 
 

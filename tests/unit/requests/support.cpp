@@ -29,6 +29,7 @@ std::string show(const Request& request) {
   for (std::uint32_t i = 0; i < kFields.size(); ++i) {
     const Field field{i};
     const bool is_usual = field == Field::array_tasks || field == Field::min_cpus;
+    if (field == Field::script || field == Field::env) continue;
     if (!request.has(field) || (is_usual && request.number(field) == 1)) continue;
     text += fmt::format(" {}", info(field).name);
     if (info(field).kind != SlotKind::Flag) text += "=" + option_value(request, field).value();

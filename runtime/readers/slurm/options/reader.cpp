@@ -98,6 +98,7 @@ class SubmissionReader {
   }
 
   void add_arguments(OptionWords words) {
+    if (submission_.interactive) return;  // they are its command's, and it has no script
     for (const std::string_view word : words) first_.append_item(Field::arguments, word);
   }
 

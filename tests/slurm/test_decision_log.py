@@ -121,6 +121,21 @@ def test_a_line_for_each_job(gpolc, slurm):
     assert [json.loads(line)["verdict"] for line in again.splitlines()] == verdicts
 
 
+def test_a_logged_job_is_replayed_as_it_came(gpolc, tmp_path):
+    policy = tmp_path / "policy.gpol"
+    policy.write_text(POLICY + 'rule first { require (job.het_index ?? 0) == 0 message "later" }')
+    request = {"argv": ["--mem-per-cpu=100M"], "script": "#!/bin/sh\n#SBATCH --mem=1G --spank\n",
+               "env": {"SBATCH_PARTITION": "gone"}}
+    lines = [{"request": request}, {"request": {"argv": []}, "component": 1}]
+    log = tmp_path / "log.jsonl"
+    log.write_text("".join(json.dumps(line) + "\n" for line in lines) + "{]\n")
+    decisions = list(map(json.loads, gpolc("eval", policy, "--batch", log).stdout.splitlines()))
+    assert [decision["verdict"] for decision in decisions] == ["accept", "reject", "error"]
+    assert decisions[2]["findings"][0]["message"].startswith(f"{log}:3: ")
+    replayed = gpolc("replay", policy, log).stdout
+    assert "which the log lacks for 1 job" in replayed and f"skipped in {log}" in replayed
+
+
 def test_rotation_and_a_full_disk(slurm):
     log = slurm.decision_log
     slurm.submit("-H")

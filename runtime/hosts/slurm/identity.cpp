@@ -19,11 +19,12 @@ bool look_up(int (*get)(Id, Record*, char*, std::size_t, Record**), Id id, Recor
   return found != nullptr;
 }
 
-[[gnu::cold]] Identity ask_system(uid_t user) {
+[[gnu::cold]] Identity ask_system(uid_t user, bool with_groups) {
   std::vector<char> buffer(16384);
   passwd account{};
   if (!look_up(getpwuid_r, user, account, buffer)) return {std::to_string(user)};
   Identity identity{account.pw_name};
+  if (!with_groups) return identity;
 
   std::vector<gid_t> ids(64);
   auto count = static_cast<int>(ids.size());
@@ -41,14 +42,15 @@ bool look_up(int (*get)(Id, Record*, char*, std::size_t, Record**), Id id, Recor
 
 }  // namespace
 
-const Identity& Identities::find(uid_t user) {
+const Identity& Identities::find(uid_t user, bool with_groups) {
   const auto now = std::chrono::steady_clock::now();
   if (now - since_ > std::chrono::minutes(1)) {
     known_.clear();
     since_ = now;
   }
-  const auto found = known_.find(user);
-  return found != known_.end() ? found->second : known_[user] = ask_system(user);
+  const std::pair key(user, with_groups);
+  const auto found = known_.find(key);
+  return found != known_.end() ? found->second : known_[key] = ask_system(user, with_groups);
 }
 
 }  // namespace gpol::slurm

@@ -19,11 +19,11 @@ struct Identity {
 // Remembers answers for a minute, since the controller holds its locks while we ask.
 class Identities {
  public:
-  // Valid until the next call.
-  const Identity& find(uid_t user);
+  // Valid until the next call. Groups cost a question each.
+  const Identity& find(uid_t user, bool with_groups = false);
 
  private:
-  std::map<uid_t, Identity> known_;
+  std::map<std::pair<uid_t, bool>, Identity> known_;
   std::chrono::steady_clock::time_point since_;
 };
 

@@ -120,7 +120,7 @@ void JobCheck::look_up(const Descriptor& job, Request& request) {
   if (wants(Field::user)) request.set_text(Field::user, identities_.find(owner_).user);
   if (wants(Field::actor)) request.set_text(Field::actor, identities_.find(sender_).user);
   if (wants(Field::groups)) {
-    for (const std::string& group : identities_.find(owner_).groups) {
+    for (const std::string& group : identities_.find(owner_, true).groups) {
       // One past the limit is enough to have the job refused.
       if (request.items(Field::groups).size() > limits::kListedNames) break;
       request.set_item(Field::groups, group);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <random>
 #include <set>
 
 #include "engine/report/json_writer.hpp"
@@ -21,6 +22,12 @@ using engine::JsonWriter;
 using readers::slurm::take_until;
 
 std::string in_hex(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+// Shows whether two texts on one line differ. Without the salt, a short one could be looked up.
+std::string in_disguise(std::string_view text) {
+  static const std::uint64_t salt = std::mt19937_64(std::random_device()())();
+  return fmt::format("#{:08x}", digest_of(text, salt) * (salt | 1) >> 32);
+}
 
 // 2027-06-30T08:00:15+0200
 std::string present_moment() {
@@ -175,7 +182,7 @@ std::string SentJob::write(const Descriptor& job, const Request& request,
   for (std::string_view value : added) {
     json.key(fmt::format("env[{}]", take_until(value, '=')));
     // A filter may build a value from the user's own.
-    json.text(contents_ ? std::string(value) : "#" + in_hex(digest_of(value)));
+    json.text(contents_ ? std::string(value) : in_disguise(value));
   }
   return json.close('}').take();
 }

@@ -141,8 +141,12 @@ class JsonRequestReader::State {
       }
     }
     given_.submission.argv = argv_;
-    given_.submission.environment = environment_;
-    readers::read(given_.submission, request);
+    if (given_.is_logged) [[unlikely]] {
+      read_logged(request);
+    } else {
+      given_.submission.environment = environment_;
+      readers::read(given_.submission, request);
+    }
     if (!given_.user.empty()) request.set_text(Field::user, given_.user);
     if (!given_.account.empty()) request.set_text(Field::default_account, given_.account);
     if (!given_.event.empty()) request.set_text(Field::event, given_.event);
@@ -158,7 +162,20 @@ class JsonRequestReader::State {
   std::string_view plain_id;
   std::optional<JsonValue> id;
 
+  [[nodiscard]] bool lacks_contents() const { return given_.is_logged && !given_.has_env; }
+
  private:
+  // Its options already hold what the script and the environment added.
+  [[gnu::cold]] void read_logged(Request& request) {
+    const auto script = std::exchange(given_.submission.script, std::nullopt);
+    readers::read(given_.submission, request);
+    if (script) request.set_text(Field::script, *script);
+    for (const auto& [name, value] : environment_) {
+      request.append_item(Field::env, fmt::format("{}={}", name, value));
+    }
+    if (given_.component >= 0) request.set_number(Field::het_index, given_.component);
+  }
+
   void forget() {
     plain_id = {};
     id.reset();
@@ -209,9 +226,12 @@ class JsonRequestReader::State {
       return unreadable("the line is not a JSON object",
                         R"(write one request a line, such as {"argv": ["--gpus=1"]})");
     }
-    // A line of the decision log.
-    if (simdjson::dom::object logged; object["request"].get(logged) == simdjson::SUCCESS)
+    if (simdjson::dom::object logged; object["request"].get(logged) == simdjson::SUCCESS) {
+      given_.is_logged = true;
+      if (std::int64_t place = 0; object["component"].get(place) == simdjson::SUCCESS)
+        given_.component = std::min(place, info(Field::het_index).largest);
       object = logged;
+    }
     std::optional<Problem> problem = read_keys(object);
     if (JsonValue late; problem && object["id"].get(late) == simdjson::SUCCESS) id = late;
     return problem;
@@ -256,7 +276,9 @@ class JsonRequestReader::State {
                job["argv"].get(argv) == simdjson::SUCCESS &&
                read_json_strings(argv, previous_argv_);
       }
-      case JsonKey::Env: return read_json_settings(value, false, environment_);
+      case JsonKey::Env:
+        given_.has_env = true;
+        return read_json_settings(value, false, environment_);
       case JsonKey::Facts: return read_json_settings(value, true, facts_);
       case JsonKey::Interactive:
         return value.get(given_.submission.interactive) == simdjson::SUCCESS;
@@ -298,6 +320,9 @@ class JsonRequestReader::State {
     std::string_view actor;
     std::string_view submit_host;
     std::int64_t now = kUnset;
+    std::int64_t component = kUnset;
+    bool is_logged = false;  // a line of the plugin's decision log
+    bool has_env = false;
     bool has_previous = false;
     bool has_argv = false;
   };
@@ -319,6 +344,8 @@ JsonRequestReader::~JsonRequestReader() = default;
 void JsonRequestReader::read(std::string_view line, Request& request) {
   state_->read(line, request);
 }
+
+bool JsonRequestReader::lacks_contents() const { return state_->lacks_contents(); }
 
 std::string JsonRequestReader::id() const {
   return state_->id ? simdjson::minify(*state_->id) : std::string(state_->plain_id);

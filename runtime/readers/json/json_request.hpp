@@ -25,6 +25,9 @@ class JsonRequestReader {
   // The last line's `id` as JSON text; empty if it had none. The line must still be there.
   [[nodiscard]] std::string id() const;
 
+  // Whether the last line was of a decision log that keeps no scripts and environments.
+  [[nodiscard]] bool lacks_contents() const;
+
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "command.hpp"
 #include "console.hpp"
 #include "decide/decision_text.hpp"
@@ -51,9 +53,13 @@ class EvalCommand final : public Command {
     LineReader lines(*batch_, limits::kLineBytes);
     readers::JsonRequestReader reader(policy_->site_options(), flags_.dialect());
     Exit status = Exit::Fine;
-    while (const std::optional<std::string_view> line = lines.next()) {
+    for (std::int64_t number = 1; const auto line = lines.next(); ++number) {
       if (line->find_first_not_of(" \t") == std::string_view::npos) continue;
       reader.read(*line, bound_.request());
+      for (Problem& problem : bound_.request().problems) {
+        if (problem.kind == Problem::Kind::Unreadable && *batch_ != "-")
+          problem.message = fmt::format("{}:{}: {}", *batch_, number, problem.message);
+      }
       flags_.complete(bound_.request());
       const engine::Report& report = decide();
       print(to_json(report, reader.id()) + "\n");

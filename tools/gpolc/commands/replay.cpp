@@ -43,7 +43,7 @@ class ReplayCommand final : public Command {
     setup.against = old.get();
 
     ReplayTally tally;
-    ReplaySummary summary{setup, tally, static_cast<std::size_t>(top_)};
+    ReplaySummary summary{setup, tally, history_, static_cast<std::size_t>(top_)};
     {
       History history(history_);  // its progress bar goes with it
       const std::int64_t threads = threads_ > 0 ? threads_ : std::thread::hardware_concurrency();

@@ -94,6 +94,10 @@ class ReplayedJob {
   [[nodiscard]] bool has_lost_its_date() const {
     return !setup_.date && sacct && sacct->has_unread_date();
   }
+  [[nodiscard]] bool has_lost_its_contents() const {
+    return json_.lacks_contents() && (policy_.reads(Field::script) || policy_.reads(Field::env) ||
+                                      policy_.reads(Field::arguments));
+  }
   [[nodiscard]] bool is_accepted() const { return decision.verdict() == engine::Verdict::Accept; }
 
   std::optional<readers::sacct::RowReader> sacct;
@@ -182,6 +186,7 @@ class ReplayWorker {
     const bool names_account = job_.request().has(Field::account);
     share(tally_.accounts,
           job_.request().text(names_account ? Field::account : Field::default_account));
+    if (job_.has_lost_its_contents()) ++tally_.without_contents;
     if (!job_.sacct) return;
     share(tally_.states, job_.sacct->state());
     if (job_.sacct->used_submit_line()) ++tally_.with_submit_line;

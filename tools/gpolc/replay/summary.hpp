@@ -11,6 +11,7 @@ namespace gpol::cli {
 struct ReplaySummary {
   const ReplaySetup& setup;
   const ReplayTally& tally;
+  std::string path;     // of the history
   std::size_t top = 0;  // how many users and accounts to list
   std::vector<std::string> notes;
 };

@@ -84,6 +84,12 @@ class SummaryPage {
 
 std::vector<std::string> history_notes(const History& history, const ReplayTally& tally) {
   using readers::sacct::Column;
+  if (tally.without_contents > 0) {
+    return {
+        fmt::format("The policy reads the script, its arguments or the environment, which the "
+                    "log lacks for {}. LogScriptAndEnv=yes keeps them.",
+                    counted(tally.without_contents, "job"))};
+  }
   if (!history.header()) return {};
   const readers::sacct::Header& header = *history.header();
   std::vector<std::string> notes{
@@ -142,8 +148,10 @@ std::string summary_text(const ReplaySummary& summary) {
   if (summary.setup.against != nullptr) {
     page.charges("Charges under the old policy", *summary.setup.against, tally.old);
   }
-  page.section("Unreadable rows skipped", tally.skipped);
-  if (!summary.notes.empty()) page.heading("What sacct cannot tell");
+  page.section("Unreadable rows skipped in " + printable(summary.path), tally.skipped);
+  if (!summary.notes.empty())
+    page.heading(tally.without_contents > 0 ? "What the log cannot tell"
+                                            : "What sacct cannot tell");
   for (const std::string& note : summary.notes) page.text += fmt::format("  {}\n", note);
   return page.text;
 }

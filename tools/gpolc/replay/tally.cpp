@@ -104,6 +104,7 @@ void ReplayTally::add(const ReplayTally& other) {
   steps += other.steps;
   with_submit_line += other.with_submit_line;
   with_unread_date += other.with_unread_date;
+  without_contents += other.without_contents;
   users.add(other.users);
   accounts.add(other.accounts);
   states.add(other.states);

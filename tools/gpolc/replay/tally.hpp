@@ -120,6 +120,7 @@ struct ReplayTally {
   std::int64_t steps = 0;
   std::int64_t with_submit_line = 0;
   std::int64_t with_unread_date = 0;
+  std::int64_t without_contents = 0;
   ByName<JobShare> users;
   ByName<JobShare> accounts;
   ByName<JobShare> states;

@@ -181,7 +181,7 @@ class RuleWriter {
     if (!partition.qos.names.empty()) tests.push_back(access_test("job.qos", partition.qos));
     if (tests.empty()) return;
     for (std::string& test : tests) {
-      if (test.find(" or ") != std::string::npos) test = "(" + test + ")";
+      if (test.find(" or ") != std::string::npos) test = fmt::format("({})", test);
     }
     const std::string name = string_literal(partition.name);
     add(kAllLimitsRule, partition.name,

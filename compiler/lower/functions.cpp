@@ -20,10 +20,10 @@ Datum number_in(Builder& build, ir::Graph& graph, const Datum& text) {
 }
 
 Datum weekday_of(Builder& build, const Datum& date) {
-  const Datum week = build.number({std::ssize(kWeekdays) * kMinutesPerDay, 1});
+  const Datum week = build.number({Wide{kWeekdays.size()} * kMinutesPerDay, 1});
   // Dates count from a Thursday.
   const Datum since_monday =
-      build.remainder(build.add(date, build.number({3 * kMinutesPerDay, 1})), week);
+      build.remainder(build.add(date, build.number({Wide{3} * kMinutesPerDay, 1})), week);
   const Datum day =
       build.round(build.divide(since_monday, build.number({kMinutesPerDay, 1})), Rounding::Down);
   ir::Value name = build.text(kWeekdays[0]).value;

@@ -58,7 +58,7 @@ class LargePolicy:
         text = self.text()
         limits = list(re.finditer(r"^(require .* )([1-9]\d?)(?=[ ,)\n])", text, flags=re.M))
         if not limits or self.seed % 4 < 2:
-            return re.sub(r"^require (.*)$", r"require if \1 then true else false", text, flags=re.M)
+            return re.sub(r"(?m)^require (.*)$", r"require if \1 then true else false", text)
         limit = self.random.choice(limits)
         return f"{text[:limit.end(1)]}{int(limit[2]) * 2}{text[limit.end():]}"
 

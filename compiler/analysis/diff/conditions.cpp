@@ -243,6 +243,7 @@ DiffConditions route_conditions(Scope& scope, const IndexedProgram& before,
     Routing routing(scope, indexed);
     const auto number_of = [&](const ir::Route& route) {
       std::vector<std::string> names;
+      names.reserve(route.partitions.size());
       for (const std::uint32_t partition : route.partitions)
         names.push_back(cluster.partitions[partition].name);
       // No name holds a blank, so these stand apart.
@@ -259,7 +260,7 @@ DiffConditions route_conditions(Scope& scope, const IndexedProgram& before,
       routes.emplace_back(routes.size(), number_of(route));
     ir::Route usual;
     if (cluster.default_partition) usual.partitions = {*cluster.default_partition};
-    const Term taken = terms.choose(terms.is_set(routing.fault), terms.number(2 * kUnset),
+    const Term taken = terms.choose(terms.is_set(routing.fault), terms.number(kUnset - 1),
                                     terms.graph.lookup(routing.route, routes, number_of(usual)));
     return terms.choose(routing.applies, taken, terms.number(kUnset));
   };

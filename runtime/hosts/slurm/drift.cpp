@@ -98,7 +98,7 @@ void Drift::catch_up(const Cluster& cluster, bool excludes) {
   is_due_ = false;
   if (host.has_node == nullptr) return;
   const std::uint64_t mark = host.node_mark != nullptr ? host.node_mark() : 0;
-  if (!is_stale_ && mark == mark_ && !(excludes && age_ >= kSecondsBetweenScans)) return;
+  if (!is_stale_ && mark == mark_ && (!excludes || age_ < kSecondsBetweenScans)) return;
   scan(cluster);
   is_stale_ = false;
   mark_ = mark;

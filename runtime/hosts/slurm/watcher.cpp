@@ -131,8 +131,8 @@ void Watcher::look_at_hardware() {
     looks_until_hardware_ = 3;
   }
   Hardware configured;
-  if (looks_until_hardware_ > 0 && --looks_until_hardware_ == 0)
-    configured = read_hardware(slurm_conf_);
+  if (looks_until_hardware_ == 1) configured = read_hardware(slurm_conf_);
+  if (looks_until_hardware_ > 0) --looks_until_hardware_;
   const std::scoped_lock lock(mutex);
   drift_.name_lacking(check->cluster(), configured);
   drift_.tick();

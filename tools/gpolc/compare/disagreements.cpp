@@ -28,7 +28,7 @@ std::set<std::string> traits_of(const LoggedJob& job) {
   for (const auto& [name, value] : options) {
     if (const auto old = before.find(name); old != before.end() && old->second == value) continue;
     traits.insert(name);
-    if (!value.empty() && !is_free_text(name)) traits.insert(name + "=" + value);
+    if (!value.empty() && !is_free_text(name)) traits.insert(fmt::format("{}={}", name, value));
   }
   if (job.previous) {
     traits.emplace(kUpdateTrait);

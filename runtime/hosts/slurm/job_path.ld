@@ -4,7 +4,7 @@ SECTIONS {
   .text.gpol : {
     HIDDEN(gpol_job_code = .);
     EXCLUDE_FILE(*libLLVM*) *(
-      .text.gpol_slurm_submit
+      .text.gpol_slurm_submit .text._Z*4Call6submit* .text._Z*4Call3end* .text._Z*4CallD*
       .text._Z*10Controller4read* .text._Z*10Controller5write* .text._Z*12replace_text*
       .text._Z*8JobCheck5* .text._Z*8JobCheck6decide* .text._Z*8JobCheck8conclude*
       .text._Z*8JobCheck4edit* .text._Z*8JobCheck7look_up*
@@ -14,7 +14,11 @@ SECTIONS {
       .text._Z*20parse_resource_count* .text._Z*16take_gres_prefix* .text._Z*15read_partitions*
       .text._Z*7Request5clear* .text._Z*7Request8set_item* .text._Z*16check_node_count*
       .text._Z*11store_shape* .text._Z*10find_typed* .text._Z*10RequestJob*
-      .text._Z*5slurm10fill_tasks*
+      .text._Z*5slurm10fill_tasks* .text._Z*14fill_from_gpus* .text._Z*12stored_shape*
+      .text._Z*5slurm4TresC* .text._Z*5slurm4take* .text._Z*7Request10set_number* .text._Z*12SlurmReleasess*
+      .text._Z*11bind_inputs* .text._Z*10start_walk* .text._Z*22list_routed_partitions*
+      .text._Z*5fieldE* .text._Z*17check_allocations* .text._Z*17quote_allocations*
+      .text._Z*19for_each_allocation* .text._Z*10NodeCounts* .text._Z*9is_usable*
       .text._Z*12BoundRequest4bind* .text._Z*11choose_code* .text._Z*7form_of* .text._Z*7Symbols6*
       .text._Z*6engine6decide* .text._Z*15walk_components*
       .text._Z*13ComponentWalk* .text._ZN4gpol6engine18CandidateEvaluator*
@@ -28,6 +32,7 @@ SECTIONS {
 
     HIDDEN(gpol_refusal_code = .);
     EXCLUDE_FILE(*libLLVM*) *(
+      .text._Z*13log_rejection* .text._Z*10Identities4find* .text._Z*10Controller3log*
       .text._Z*12assign_blame* .text._Z*17list_broken_rules* .text._Z*16built_in_refusal*
       .text._Z*14write_findings* .text._Z*12add_findings* .text._Z*13FindingWriter*
       .text._Z*14slurm_error_of* .text._Z*11slurm_error* .text._Z*11Interpreter[458]*

@@ -15,7 +15,8 @@ SECTIONS {
       .text._Z*7Request5clear* .text._Z*7Request8set_item* .text._Z*16check_node_count*
       .text._Z*11store_shape* .text._Z*10find_typed* .text._Z*10RequestJob*
       .text._Z*5slurm10fill_tasks* .text._Z*14fill_from_gpus* .text._Z*12stored_shape*
-      .text._Z*5slurm4TresC* .text._Z*5slurm4take* .text._Z*7Request10set_number* .text._Z*12SlurmReleasess*
+      .text._Z*5slurm4TresC* .text._Z*5slurm4take* .text._Z*7Request10set_number*
+      .text._Z*12SlurmReleasess*
       .text._Z*11bind_inputs* .text._Z*10start_walk* .text._Z*22list_routed_partitions*
       .text._Z*5fieldE* .text._Z*17check_allocations* .text._Z*17quote_allocations*
       .text._Z*19for_each_allocation* .text._Z*10NodeCounts* .text._Z*9is_usable*

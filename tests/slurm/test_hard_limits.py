@@ -123,6 +123,8 @@ LOOPHOLES = [
      NEVER_STARTS | {4, 5}),
     ("-p old -N2 --gres=gpu:2 --mem-per-cpu=46G --cpus-per-gpu=4", ["Partition=mixed Gres=gpu:4"],
      NEVER_STARTS | {4}),
+    ("-p old,old -n8 --gpus-per-socket=p100:2 --sockets-per-node=2 --mem-per-cpu=23750 -C intel",
+     ["NumTasks=6"], NEVER_STARTS | {4, 6, 8}),
     ("-p mixed,cpu -N1 --gpus-per-node=2 -c1 --mem-per-gpu=48g -C (large&large)|(amd&small) "
      "--gres-flags=enforce-binding", [], NEVER_STARTS | {2}),
     ("-p mixed --ntasks-per-gpu=2 --gres=gpu:2 -c4 --mem-per-cpu=6144 --hint=nomultithread -n6",

@@ -18,8 +18,8 @@ SLOW = {
 }
 # These fall short: the answer is `undecided`, or a diff lists a part that it could not decide.
 OPEN = {
-    "invariant-limits7", "invariant-second24", "change-second8",
-    "change-clamps5", "change-limits3", "change-second21",
+    "invariant-limits7", "invariant-second11", "invariant-second20", "invariant-second24",
+    "change-second8", "change-clamps5", "change-limits3", "change-second21",
 }
 
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -85,6 +86,14 @@ struct Cluster : Declared {
   // listed.
   void put_in_turn(std::vector<std::uint32_t>& listed) const {
     if (!hard_limits) std::ranges::sort(listed);
+  }
+
+  [[nodiscard]] std::set<std::string> partitions_with(std::size_t node) const {
+    std::set<std::string> names;
+    for (const Partition& partition : partitions) {
+      if (std::ranges::count(partition.nodes, node) > 0) names.insert(partition.name);
+    }
+    return names;
   }
 };
 

@@ -43,13 +43,8 @@ std::map<std::string, std::string> new_names(const std::vector<T>& before,
   return names;
 }
 
-std::set<std::string_view> partitions_of(const Cluster& cluster, const NodeClass& node) {
-  std::set<std::string_view> names;
-  for (const Partition& partition : cluster.partitions) {
-    if (std::ranges::count(partition.nodes, &node - cluster.nodes.data()) != 0)
-      names.insert(partition.name);
-  }
-  return names;
+std::set<std::string> partitions_of(const Cluster& cluster, const NodeClass& node) {
+  return cluster.partitions_with(static_cast<std::size_t>(&node - cluster.nodes.data()));
 }
 
 // A hash of how the charge's amounts are worked out.

@@ -211,12 +211,13 @@ const char* unforeseeable_effect(const Cluster& cluster, const Job& job, const J
       std::ranges::any_of(cluster.partitions, may_have_added_cpus)) {
     return "Slurm could multiply the new CPUsPerTask for the job's memory";
   }
-  if (is_set(changes.num_tasks) && changes.num_tasks != job.num_tasks && per_cpu &&
-      std::ranges::any_of(cluster.partitions, has_added_cpus_there)) {
+  const bool has_added_cpus = std::ranges::any_of(cluster.partitions, has_added_cpus_there);
+  if (has_added_cpus && per_cpu && is_set(changes.num_tasks) &&
+      changes.num_tasks != job.num_tasks) {
     return "Slurm may have added CPUs for the job's memory, and would count them anew for new "
            "tasks";
   }
-  if (alters(&Job::partition) && std::ranges::any_of(cluster.partitions, has_added_cpus_there)) {
+  if (has_added_cpus && alters(&Job::partition)) {
     return "Slurm may have added CPUs for the job's memory, and would count them anew in another "
            "partition";
   }

@@ -2,9 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace gpol::drift {
+
+const Partition* find_with_nodes(const Cluster& cluster, const std::string& name) {
+  const auto found = std::ranges::find(cluster.partitions, name, &Partition::name);
+  return found == cluster.partitions.end() || found->nodes.empty() ? nullptr : &*found;
+}
 
 void add_changed(Differences& found, Difference difference, std::string_view effect) {
   const std::string subject = !difference.hosts.empty()       ? difference.hosts

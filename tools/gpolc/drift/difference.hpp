@@ -23,6 +23,9 @@ struct Difference {
 
 using Differences = std::vector<Difference>;
 
+// A partition without nodes takes no jobs, as if it were not there.
+const Partition* find_with_nodes(const Cluster& cluster, const std::string& name);
+
 // "SUBJECT: SETTING is A in the policy and B in Slurm, so EFFECT"
 void add_changed(Differences& found, Difference difference, std::string_view effect);
 

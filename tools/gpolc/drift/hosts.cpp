@@ -25,19 +25,6 @@ std::unordered_map<std::string_view, std::size_t> classes_by_host(const Cluster&
   return classes;
 }
 
-std::set<std::string> partitions_with(const Cluster& cluster, std::size_t node) {
-  std::set<std::string> names;
-  for (const Partition& partition : cluster.partitions) {
-    if (std::ranges::count(partition.nodes, node) > 0) names.insert(partition.name);
-  }
-  return names;
-}
-
-bool has_nodes_in(const Cluster& cluster, const std::string& name) {
-  const auto partition = std::ranges::find(cluster.partitions, name, &Partition::name);
-  return partition != cluster.partitions.end() && !partition->nodes.empty();
-}
-
 Counts counts_of(const std::vector<Counted>& items, bool named = true) {
   Counts counts;
   for (const Counted& item : items) {
@@ -71,7 +58,7 @@ class HostComparer {
     HostNames added;
     HostNames unused;
     for (std::size_t i = 0; i < slurm_.nodes.size(); ++i) {
-      HostNames& unknown = partitions_with(slurm_, i).empty() ? unused : added;
+      HostNames& unknown = slurm_.partitions_with(i).empty() ? unused : added;
       for (const std::string& host : slurm_.nodes[i].host_names) {
         const auto known = in_policy.find(host);
         (known == in_policy.end() ? unknown : pairs[{known->second, i}]).push_back(host);
@@ -185,15 +172,15 @@ class HostComparer {
 
   // A partition that has nodes on one side only is reported as a whole.
   void compare_membership(std::size_t our_class, std::size_t their_class) {
-    const std::set<std::string> ours = partitions_with(policy_, our_class);
-    const std::set<std::string> theirs = partitions_with(slurm_, their_class);
+    const std::set<std::string> ours = policy_.partitions_with(our_class);
+    const std::set<std::string> theirs = slurm_.partitions_with(their_class);
     for (const std::string& name : theirs) {
-      if (ours.contains(name) || !has_nodes_in(policy_, name)) continue;
+      if (ours.contains(name) || find_with_nodes(policy_, name) == nullptr) continue;
       note(
           {"membership", name, "nodes", "", "member", "its jobs can run there unchecked by rules"});
     }
     for (const std::string& name : ours) {
-      if (theirs.contains(name) || !has_nodes_in(slurm_, name)) continue;
+      if (theirs.contains(name) || find_with_nodes(slurm_, name) == nullptr) continue;
       note({"membership", name, "nodes", "member", "", kAcceptsMore});
     }
   }

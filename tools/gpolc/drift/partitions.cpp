@@ -108,12 +108,6 @@ void compare_settings(const Cluster& policy, const Cluster& slurm, Differences& 
   }
 }
 
-// One without nodes takes no jobs, as if it were not there.
-const Partition* find_with_nodes(const Cluster& cluster, const std::string& name) {
-  const auto found = std::ranges::find(cluster.partitions, name, &Partition::name);
-  return found == cluster.partitions.end() || found->nodes.empty() ? nullptr : &*found;
-}
-
 }  // namespace
 
 void compare_partitions(const Cluster& policy, const Cluster& slurm, Differences& found) {
